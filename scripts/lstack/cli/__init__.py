@@ -1,0 +1,1 @@
+"""The `lstack` command: one module per command group."""

@@ -1,0 +1,21 @@
+"""Output for a terminal, with rich. Import it only after `environment.activate()`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+
+def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    grid = Table(box=None, pad_edge=False)
+    for heading in headings:
+        grid.add_column(heading.upper(), overflow="fold")
+    for row in rows:
+        grid.add_row(*map(Text, row))
+    console = Console()
+    with console.capture() as captured:
+        console.print(grid)
+    return captured.get().rstrip("\n")

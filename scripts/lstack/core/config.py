@@ -1,0 +1,133 @@
+"""memory/lstack-config.json: defaults, the user's values, and a project's own."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from functools import cache
+
+from lstack.core import files, paths
+from lstack.core.errors import LstackError
+from lstack.core.ospath import to_native
+from lstack.core.text import clip, suggestion
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+
+class Config:
+    """Each attribute is a key of the file, with its default. docs/config.md describes them."""
+
+    capture_prompts: bool = True
+    cross_project_learnings: bool = False
+    inject_git_context: bool = True
+    inject_on_prompt: bool = True
+    inject_on_session_start: bool = True
+    learning_extract_llm: bool = False
+    learning_extract_markers: bool = True
+    learning_max_markers: int = 5
+    learning_stop_no_embed: bool = True
+    redact_patterns: tuple[str, ...] = ()
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        vars(self).update(values)
+
+
+KEYS = [name for name in vars(Config) if not name.startswith("_")]
+GLOBAL_ONLY = ("redact_patterns",)
+
+
+class ConfigFile:
+    """The file's valid values. What is wrong with the rest is in `problems`."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.problems: list[str] = []
+        try:
+            content = files.read_object(path)
+        except (LstackError, OSError) as error:
+            self.problems.append(f"{error} Until then the defaults apply.")
+            content = {}
+        projects = self._object("projects", content.pop("projects", {}))
+        self.values = self._checked(content, "")
+        self.projects = {
+            name: self._checked(self._object(f"projects.{name}", values), f"projects.{name}.")
+            for name, values in projects.items()
+        }
+
+    def everywhere(self) -> Config:
+        return Config(self.values)
+
+    def for_project(self, project_id: str, root: str) -> Config:
+        """A project is named in the file by its id, or by the path of its main checkout."""
+        values = dict(self.values)
+        for name, own in self.projects.items():
+            path = os.path.expanduser(to_native(name))
+            if name == project_id or (os.path.isabs(path) and os.path.realpath(path) == root):
+                values.update(own)
+        return Config(values)
+
+    def _object(self, key: str, value: Any) -> dict[str, Any]:
+        if isinstance(value, dict):
+            return value
+        self._complain(key, "must be an object, {...}. It is ignored.")
+        return {}
+
+    def _checked(self, values: dict[str, Any], prefix: str) -> dict[str, Any]:
+        valid: dict[str, Any] = {}
+        for key, value in values.items():
+            default = vars(Config).get(key)
+            if key not in KEYS:
+                self._complain(prefix + key, f"is not a setting.{suggestion(key.lower(), KEYS)}")
+            elif prefix and key in GLOBAL_ONLY:
+                self._complain(prefix + key, "cannot be set for one project. Move it to the top.")
+            elif expected := _expected(default, value):
+                wrong = clip(json.dumps(value), 40)
+                fallback = f"The default, {json.dumps(default)}, applies."
+                self._complain(prefix + key, f"must be {expected}, not {wrong}. {fallback}")
+            elif isinstance(value, list):
+                valid[key] = tuple(self._valid_items(prefix + key, value, ITEM_CHECKS[key]))
+            else:
+                valid[key] = value
+        return valid
+
+    def _valid_items(self, key: str, items: list[Any], check: Callable[[Any], str]) -> list[Any]:
+        """One bad item must not switch the others off."""
+        problems = [check(item) for item in items]
+        for index, problem in enumerate(problems):
+            if problem:
+                self._complain(f"{key}[{index}]", f"{problem}. It is skipped.")
+        return [item for item, problem in zip(items, problems) if not problem]
+
+    def _complain(self, key: str, problem: str) -> None:
+        self.problems.append(f"{self.path}: {key} {problem}")
+
+
+def _expected(default: object, value: object) -> str:
+    """What the value should have been, or nothing when it is fine."""
+    if isinstance(default, bool):
+        return "" if isinstance(value, bool) else "true or false"
+    if isinstance(default, int):
+        return "" if type(value) is int and value >= 0 else "a whole number, 0 or more"
+    return "" if isinstance(value, list) else "a list, [...]"
+
+
+def _pattern_problem(pattern: object) -> str:
+    if not isinstance(pattern, str):
+        return "must be a string"
+    try:
+        return "matches empty text" if re.match(pattern, "") else ""
+    except re.error as error:
+        return f"is not a regular expression ({error})"
+
+
+ITEM_CHECKS: dict[str, Callable[[Any], str]] = {"redact_patterns": _pattern_problem}
+
+
+@cache
+def load() -> ConfigFile:
+    """Read once per process. One that lives long calls `load.cache_clear()`."""
+    return ConfigFile(paths.config_file())

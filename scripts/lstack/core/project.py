@@ -1,0 +1,65 @@
+"""The one project identity. A project is a repository, wherever it is checked out.
+
+    git:<hash>       the first commit, which every clone and worktree shares
+    remote:<url>     a shallow clone, which lacks that commit
+    path:<folder>    no commit yet, or no repo at all
+
+The last two are provisional: store/projects.py moves their memory when a better id appears.
+"""
+
+from __future__ import annotations
+
+import os
+
+from lstack.core import git
+from lstack.core.ospath import to_native
+from lstack.core.text import encodable
+
+GLOBAL = "global"
+
+
+class Checkout:
+    """The place where someone works: a repo's working tree, or a plain folder."""
+
+    def __init__(self, folder: str, outside_git: str | None = None) -> None:
+        folder = os.path.realpath(to_native(folder))
+        self.repo = git.find(folder)
+        self.root = self.repo.root if self.repo else os.path.realpath(to_native(outside_git or folder))
+        self.main_root = self.repo.main_root if self.repo else self.root
+        self.name = encodable(os.path.basename(self.main_root))
+        self.path = encodable(self.main_root)
+        self.path_id = f"path:{self.path}"
+
+    def birth(self) -> str:
+        """Tells this .git from any other: a rename keeps it, and a new repo at the path does not."""
+        if self.repo:
+            for name in ("description", "objects/info"):  # written once, when the repo is made
+                path = os.path.join(self.repo.common_dir, name)
+                if os.path.exists(path):
+                    status = os.stat(path)
+                    return f"{status.st_ino}:{status.st_mtime_ns}"
+        return self.path_id
+
+    def remote(self) -> str:
+        return canonical_remote(self.repo.origin_url()) if self.repo else ""
+
+    def first_commit_id(self) -> str | None:
+        """Costs a git process. The main branch is preferred, since HEAD may be an orphan."""
+        if not self.repo or self.repo.is_shallow():
+            return None
+        mains = ("refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master")
+        present = (git.run(self.root, "for-each-ref", "--format=%(refname)", *mains) or "").split()
+        tip = next((ref for ref in mains if ref in present), "HEAD")
+        commit = git.run(self.root, "rev-list", "--first-parent", "--max-parents=0", tip, "--", timeout=5)
+        return f"git:{commit[:16]}" if commit else None
+
+
+def canonical_remote(url: str) -> str:
+    """`host/owner/repo` for every spelling of a remote, without its credentials."""
+    scheme, separator, rest = url.partition("://")
+    if scheme == "file" or (not separator and ":" not in url[2:]):
+        path = rest or url
+        return path.rstrip("/").removesuffix(".git").rstrip("/") if os.path.isabs(path) else ""
+    host, _, path = rest.partition("/") if separator else url.partition(":")
+    host = host.rpartition("@")[2].partition(":")[0]
+    return f"{host}/{path.partition('?')[0].strip('/').removesuffix('.git')}".lower()

@@ -1,0 +1,38 @@
+"""SessionStart: a new conversation, or an old one after a resume, a fork, /clear or compaction."""
+
+from __future__ import annotations
+
+import os
+
+from lstack.core import files, paths
+from lstack.core.ospath import shell_quote, to_native, to_shell
+from lstack.hooks.answer import Answer
+from lstack.hooks.payload import Payload
+from lstack.memory import briefing, recall
+from lstack.store import events, sessions
+from lstack.store.scope import Scope
+
+
+def put_lstack_on_path(_payload: Payload, _scope: Scope, _answer: Answer) -> None:
+    """The client sources this file before each of the model's Bash commands."""
+    if path := to_native(os.environ.get("CLAUDE_ENV_FILE", "")):
+        line = f'export PATH="$PATH":{shell_quote(to_shell(paths.inside("bin")))}\n'
+        if line.encode() not in (files.read_bytes(path) or b""):
+            files.append(path, line)
+
+
+def brief(payload: Payload, scope: Scope, answer: Answer) -> None:
+    shown: set[int] = set()
+    if payload.source == "resume":
+        shown = recall.shown_in_context(scope, scope.session)
+    elif payload.source == "fork" and (parent := sessions.latest_of_client(scope.store.db, payload.client_pid)):
+        shown = recall.shown_in_context(scope, parent)
+    answer.context.append(briefing.brief(scope, briefing.GitState(scope), shown))
+
+
+def record(payload: Payload, scope: Scope, _answer: Answer) -> None:
+    sessions.touch(scope, payload.client_pid)
+    events.record(scope, events.START, source=payload.source)
+
+
+STEPS = (put_lstack_on_path, brief, record)

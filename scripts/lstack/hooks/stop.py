@@ -1,0 +1,54 @@
+"""Stop, which follows every reply: store the learnings that the reply marks."""
+
+from __future__ import annotations
+
+import sys
+
+from lstack.core import log
+from lstack.hooks.answer import Answer
+from lstack.hooks.payload import Payload
+from lstack.memory import markers
+from lstack.store.scope import Scope
+
+
+def log_start(payload: Payload, _scope: Scope, _answer: Answer) -> None:
+    where = f"cwd={payload.cwd} transcript={payload.transcript_path or '-'}"
+    log.write("sessions", f"stop session={payload.session} {where} python={sys.version.split()[0]} tests=not-run")
+
+
+def store_markers(payload: Payload, scope: Scope, answer: Answer) -> None:
+    blocks = markers.parse(payload.reply)
+    stored: list[str] = []
+    for number, block in enumerate(blocks, 1):
+        outcome = _store(scope, block, stored)
+        log.write("learn-extract", f"session={payload.session} block={number} {outcome}")
+    summary = f"markers={len(blocks)} stored={len(stored)} keys={','.join(stored) or '-'}"
+    log.write("sessions", f"learnings session={payload.session} {summary}")
+    if stored:
+        answer.notices.append(f"remembered {', '.join(stored)}")
+    if len(stored) < len(blocks) and scope.config.learning_extract_markers:
+        answer.notices.append(f"not every learning was stored; {log.path_of('learn-extract')} says why")
+
+
+def _store(scope: Scope, block: markers.Block, stored: list[str]) -> str:
+    """Save one block and add its key to `stored`. Returns what happened, for the log."""
+    from lstack.memory import learnings, notes
+
+    if not scope.config.learning_extract_markers:
+        return "skipped: learning_extract_markers is false"
+    if block.problem:
+        return f"rejected: {block.problem}"
+    try:
+        memory = notes.learning({**block.fields, "tags": f"{markers.TAG},{block.fields.get('tags', '')}"})
+    except notes.InvalidNoteError as error:
+        return f"rejected: {error} (key: {notes.shown(block.fields.get('key'))})"
+    if len(stored) >= scope.config.learning_max_markers:
+        return f"rejected: {memory.key} is past the limit of {len(stored)} in one reply (learning_max_markers)"
+    saved = learnings.save(scope, memory, by_model=True, everywhere=block.fields.get("scope", "").lower() == "global")
+    memory = saved.memory
+    stored.append(memory.key or "")
+    details = f"id={memory.id or '-'} source={memory.source} trusted={memory.trusted}"
+    return "; ".join([f"stored {memory.type}/{memory.key} {details}", *saved.remarks])
+
+
+STEPS = (log_start, store_markers)

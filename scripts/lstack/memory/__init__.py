@@ -1,0 +1,1 @@
+"""What lstack remembers, how far it trusts it, and how it finds it again."""

@@ -1,0 +1,1 @@
+"""Putting lstack into Claude Code's config folder, and taking it out again."""

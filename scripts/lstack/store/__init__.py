@@ -1,0 +1,1 @@
+"""The SQLite file and its spool. All of the SQL is here."""

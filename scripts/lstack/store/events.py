@@ -1,0 +1,77 @@
+"""The one event log: what happened in each session, redacted and clamped."""
+
+from __future__ import annotations
+
+import json
+
+from lstack.core import clock
+from lstack.core.errors import StoreError
+from lstack.core.redact import redact, redact_all
+from lstack.core.text import clip_middle
+from lstack.store import spool
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from lstack.store.connection import Connection
+    from lstack.store.scope import Scope
+    from lstack.store.store import Store
+
+START = "start"  # data: source
+PROMPT = "prompt"  # data: origin
+SCHEDULE = "schedule"  # a prompt that the model set up for later
+RECALL = "recall"  # data: ids, and what else `memory.recall` notes
+
+MAX_TEXT = 8000
+_COLUMNS = ("at", "agent", "turn", "kind", "text", "data")
+
+
+class Event:
+    def __init__(self, at: int, agent: str, turn: str, kind: str, text: str, data: str) -> None:
+        self.at = at
+        self.agent = agent
+        self.turn = turn
+        self.kind = kind
+        self.text = text
+        self.data: dict[str, Any] = json.loads(data)
+
+
+def stored_form(text: str) -> str:
+    """Redacted before it is clamped, since half a secret matches no pattern."""
+    return clip_middle(redact(text), MAX_TEXT)
+
+
+def record(scope: Scope, kind: str, text: str = "", **data: object) -> None:
+    row = {
+        "at": clock.now(),
+        "project": scope.project,
+        "session": scope.session,
+        "agent": scope.agent,
+        "turn": scope.turn,
+        "kind": kind,
+        "text": stored_form(text),
+        "data": json.dumps(redact_all(data), ensure_ascii=False, separators=(",", ":")),
+    }
+    scope.store.write(insert, row)
+
+
+def insert(db: Connection, row: dict[str, Any]) -> None:
+    db.insert("events", row)
+
+
+def latest(store: Store, session: str, kind: str, limit: int) -> list[Event]:
+    """A session's newest events of one kind, newest first, with those that wait in the spool."""
+    query = f"SELECT {', '.join(_COLUMNS)} FROM events WHERE session = ? AND kind = ? ORDER BY id DESC LIMIT ?"
+    try:
+        rows = store.db.rows(query, session, kind, limit)
+    except StoreError as error:
+        store.failure, rows = error, []
+    if store.failure:
+        spooled = [row for row in spool.peek(insert) if (row["session"], row["kind"]) == (session, kind)]
+        rows = [tuple(row[name] for name in _COLUMNS) for row in reversed(spooled)] + rows
+    return [Event(*row) for row in rows[:limit]]
+
+
+def count(db: Connection) -> int:
+    return int(db.value("SELECT count(*) FROM events"))

@@ -1,0 +1,47 @@
+"""The schema, as named steps in order. A released step never changes: add a new one."""
+
+APPLICATION_ID = 0x4C53544B  # "LSTK"
+
+MIGRATIONS = {
+    "projects-and-events": (
+        f"PRAGMA application_id = {APPLICATION_ID}",
+        "CREATE TABLE meta (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID",
+        "CREATE TABLE spool_applied (name TEXT PRIMARY KEY) WITHOUT ROWID",
+        """CREATE TABLE checkouts (
+            birth TEXT PRIMARY KEY, path TEXT NOT NULL, name TEXT NOT NULL,
+            remote TEXT NOT NULL, project TEXT NOT NULL
+        ) WITHOUT ROWID""",
+        """CREATE TABLE sessions (
+            id TEXT PRIMARY KEY, project TEXT NOT NULL, client_pid INTEGER,
+            started_at INTEGER NOT NULL, seen_at INTEGER NOT NULL
+        ) WITHOUT ROWID""",
+        "CREATE INDEX sessions_by_client ON sessions (client_pid, seen_at)",
+        "CREATE INDEX sessions_by_project ON sessions (project, seen_at)",
+        """CREATE TABLE events (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, at INTEGER NOT NULL, project TEXT NOT NULL,
+            session TEXT NOT NULL, agent TEXT NOT NULL, turn TEXT NOT NULL,
+            kind TEXT NOT NULL, text TEXT NOT NULL, data TEXT NOT NULL
+        )""",
+        "CREATE INDEX events_by_session ON events (session, kind)",
+    ),
+    "memories": (
+        """CREATE TABLE memories (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, uid TEXT NOT NULL UNIQUE,
+            kind TEXT NOT NULL, project TEXT NOT NULL, key TEXT, type TEXT,
+            source TEXT NOT NULL, confidence INTEGER NOT NULL, trusted INTEGER NOT NULL,
+            superseded_by INTEGER, recalls INTEGER NOT NULL,
+            created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL,
+            session TEXT, branch TEXT, commit_sha TEXT, text TEXT NOT NULL,
+            tags TEXT NOT NULL, files TEXT NOT NULL, metadata TEXT NOT NULL, terms TEXT NOT NULL
+        )""",
+        "CREATE INDEX memories_by_key ON memories (project, key) WHERE key IS NOT NULL",
+        "CREATE INDEX memories_by_age ON memories (project, kind, superseded_by, created_at)",
+        """CREATE INDEX memories_by_standing
+            ON memories (project, kind, superseded_by, trusted, confidence, created_at, source)""",
+        "CREATE INDEX memories_by_use ON memories (project, kind, superseded_by, recalls) WHERE recalls > 0",
+        "CREATE TABLE forgotten (uid TEXT PRIMARY KEY, project TEXT NOT NULL, at INTEGER NOT NULL) WITHOUT ROWID",
+    ),
+}
+
+# The tables whose rows follow a project when its id changes.
+PROJECT_TABLES = ("checkouts", "sessions", "events", "memories", "forgotten")

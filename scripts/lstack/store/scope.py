@@ -1,0 +1,50 @@
+"""Who is asking and from where: what every door hands down to the layers below it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from lstack.core import config
+from lstack.core.project import Checkout
+from lstack.store import projects
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lstack.store.store import Store
+
+
+class Scope:
+    """Each part is worked out when first needed, so a hook pays only for what it uses."""
+
+    def __init__(
+        self,
+        store: Store,
+        folder: str,
+        *,
+        launch_folder: str | None = None,
+        session: str = "",
+        agent: str = "",
+        turn: str = "",
+    ) -> None:
+        self.store = store
+        self.folder = folder
+        self.launch_folder = launch_folder
+        self.session = session
+        self.agent = agent
+        self.turn = turn
+
+    @cached_property
+    def checkout(self) -> Checkout:
+        return Checkout(self.folder, outside_git=self.launch_folder)
+
+    @cached_property
+    def project(self) -> str:
+        checkout = self.checkout
+        if not checkout.repo and not self.launch_folder:
+            checkout = Checkout(projects.enclosing_folder(self.store.db, checkout.root) or checkout.root)
+        return projects.resolve(self.store, checkout)
+
+    @cached_property
+    def config(self) -> config.Config:
+        file = config.load()
+        return file.for_project(self.project, self.checkout.main_root) if file.projects else file.everywhere()
