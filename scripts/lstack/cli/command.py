@@ -69,12 +69,15 @@ class Call:
     @cached_property
     def scope(self) -> Scope:
         from lstack.core.ospath import to_native
+        from lstack.store import sessions
         from lstack.store.scope import Scope
 
         folder = to_native(self.args.repo)
         if not os.path.isdir(folder):
             raise LstackError(f"--repo {folder}: there is no such folder.")
-        return Scope(self.store, folder, session=self.session)
+        follows_session = self.session and self.args.repo == os.curdir
+        launch_folder = sessions.launch_folder(self.store, self.session) if follows_session else None
+        return Scope(self.store, folder, launch_folder=launch_folder, session=self.session)
 
     @property
     def projects(self) -> list[str]:

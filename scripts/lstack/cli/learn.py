@@ -100,8 +100,8 @@ def demote(call: Call) -> None:
 @command("learn forget", *WHICH, YES)
 def forget(call: Call) -> None:
     memory = _chosen(call)
-    doomed = learnings.with_history(call.scope, [memory])
-    what = _name(memory) + (f" and {counted(len(doomed) - 1, 'earlier version')}" if doomed[1:] else "")
+    doomed = learnings.with_history(call.scope, learnings.with_unconfirmed(call.scope, memory))
+    what = _name(memory) + (f" and {counted(len(doomed) - 1, 'other version')}" if doomed[1:] else "")
     call.confirm(f"Forget {what}?")
     memories.delete(call.store.db, doomed, for_good=True)
     call.report({"deleted": len(doomed), "ids": [one.id for one in doomed]}, f"Forgot {what}.")
@@ -160,7 +160,7 @@ def import_learnings(call: Call) -> None:
         "were here already": report.known,
         "were forgotten here (--revive brings them back)": report.forgotten,
         "belong to other projects (--here copies them into this one)": report.in_other_projects,
-        "lost their trust, since this ran inside Claude Code": report.distrusted,
+        "were held to what the model may save, since this ran inside Claude Code": report.restrained,
     }
     added = f"{'Would add' if args.dry_run else 'Added'} {counted(report.added, 'learning')}"
     call.report(asdict(report), "; ".join([added, *(f"{n:,} {what}" for what, n in remarks.items() if n)]) + ".")

@@ -28,7 +28,8 @@ def _move_into_environment(repo: str) -> None:
     python = environment.python()
     if not os.path.exists(python):
         raise LstackError("the MCP server needs the libraries of the default level. Run `lstack install` to add them.")
-    start = f"import sys; sys.path.append({os.path.dirname(paths.PACKAGE)!a}); import lstack.__main__ as m; sys.exit(m.main())"
+    scripts = os.path.dirname(paths.PACKAGE)
+    start = f"import sys; sys.path.append({scripts!a}); from lstack.__main__ import main; sys.exit(main())"
     arguments = [python, "-I", "-X", "utf8", "-c", start, "mcp", "--repo", repo]
     if WINDOWS:  # its exec returns to the client at once, as if the server had ended
         lifetime.end_with_parent()

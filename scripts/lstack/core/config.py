@@ -49,8 +49,8 @@ class ConfigFile:
         try:
             content = files.read_object(path)
         except (LstackError, OSError) as error:
-            self.problems.append(f"{error} Until then the defaults apply.")
-            content = {}
+            self.problems.append(f"{error} Until then the defaults apply, and prompts are not kept.")
+            content = {"capture_prompts": False}  # the file may say so, or hold patterns that we now lack
         projects = self._object("projects", content.pop("projects", {}))
         self.values = self._checked(content, "")
         self.projects = {

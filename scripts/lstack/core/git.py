@@ -34,13 +34,14 @@ class Repo:
             return run(self.root, "branch", "--show-current") or None, run(self.root, "rev-parse", "HEAD")
         return ref.removeprefix("refs/heads/"), _text(self.common_dir, ref) or self._packed(ref)
 
-    def origin_url(self) -> str:
+    def setting(self, wanted_section: str, wanted_name: str) -> str:
+        """A value in the repo's own config file, as git writes it."""
         section = ""
         for line in _text(self.common_dir, "config").splitlines():
             name, _, value = (part.strip() for part in line.partition("="))
             if name.startswith("["):
                 section = name
-            elif section == '[remote "origin"]' and name == "url":
+            elif (section, name) == (f"[{wanted_section}]", wanted_name):
                 return value.strip('"')
         return ""
 

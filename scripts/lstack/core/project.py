@@ -1,5 +1,6 @@
 """The one project identity. A project is a repository, wherever it is checked out.
 
+    named:<name>     `git config lstack.project NAME`, to part repos that began as one
     git:<hash>       the first commit, which every clone and worktree shares
     remote:<url>     a shallow clone, which lacks that commit
     path:<folder>    no commit yet, or no repo at all
@@ -11,20 +12,21 @@ from __future__ import annotations
 
 import os
 
-from lstack.core import git
+from lstack.core import git, paths
 from lstack.core.ospath import to_native
 from lstack.core.text import encodable
 
 GLOBAL = "global"
+PROVISIONAL = ("remote:", "path:")
 
 
 class Checkout:
     """The place where someone works: a repo's working tree, or a plain folder."""
 
-    def __init__(self, folder: str, outside_git: str | None = None) -> None:
+    def __init__(self, folder: str) -> None:
         folder = os.path.realpath(to_native(folder))
         self.repo = git.find(folder)
-        self.root = self.repo.root if self.repo else os.path.realpath(to_native(outside_git or folder))
+        self.root = self.repo.root if self.repo else folder
         self.main_root = self.repo.main_root if self.repo else self.root
         self.name = encodable(os.path.basename(self.main_root))
         self.path = encodable(self.main_root)
@@ -41,7 +43,11 @@ class Checkout:
         return self.path_id
 
     def remote(self) -> str:
-        return canonical_remote(self.repo.origin_url()) if self.repo else ""
+        return canonical_remote(self.repo.setting('remote "origin"', "url")) if self.repo else ""
+
+    def declared_id(self) -> str | None:
+        name = self.repo and self.repo.setting("lstack", "project")
+        return f"named:{name}" if name else None
 
     def first_commit_id(self) -> str | None:
         """Costs a git process. The main branch is preferred, since HEAD may be an orphan."""
@@ -52,6 +58,16 @@ class Checkout:
         tip = next((ref for ref in mains if ref in present), "HEAD")
         commit = git.run(self.root, "rev-list", "--first-parent", "--max-parents=0", tip, "--", timeout=5)
         return f"git:{commit[:16]}" if commit else None
+
+
+def at_work(folder: str, launch_folder: str | None) -> Checkout:
+    """The model's `cd` changes the project only when it leads into a repo outside the launch folder's."""
+    here = Checkout(folder)
+    if not launch_folder or launch_folder == folder:
+        return here
+    launched = Checkout(launch_folder)
+    is_nested = here.main_root.startswith(launched.root + os.sep) and launched.root != os.path.realpath(paths.home())
+    return launched if is_nested or not here.repo else here
 
 
 def canonical_remote(url: str) -> str:

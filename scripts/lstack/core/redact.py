@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from lstack.core import config
+from lstack.core import config, named_secrets
 from lstack.core.secret_patterns import PATTERNS
 from lstack.core.text import encodable
 
@@ -24,7 +24,7 @@ def redact(text: str) -> str:
             if literal in lowered:
                 text = _mask(text, name, pattern)
                 break
-    return text
+    return _mask_named(text) if any(literal in lowered for literal in named_secrets.LITERALS) else text
 
 
 def redact_all(value: Any) -> Any:
@@ -42,3 +42,19 @@ def _mask(text: str, name: str, pattern: str) -> str:
         return f"{text[match.start() : start]}[REDACTED:{name}]{text[end : match.end()]}"
 
     return re.sub(pattern, masked, text)
+
+
+def _mask_named(text: str) -> str:
+    parts, done = [], 0
+    for match in re.finditer(named_secrets.PATTERN, text):
+        start, end = match.span("quoted" if match["quote"] else "bare")
+        before = text[max(0, match.start() - 12) : match.start()]
+        found = (before, match["name"], match["joint"], text[start:end])
+        if (
+            start >= done
+            and not before.endswith("[REDACTED:")
+            and named_secrets.is_secret(*found, is_quoted=bool(match["quote"]))
+        ):
+            parts += [text[done:start], "[REDACTED:secret]"]
+            done = end
+    return "".join([*parts, text[done:]])

@@ -1,4 +1,4 @@
-"""The secrets that we recognise. To add a kind, add a row.
+"""The secrets that we recognise by their shape or their place. To add a kind, add a row.
 
 A row is (name, literals, pattern, sample). The pattern is compiled only when the lower-cased
 text holds one of the literals. Its last group that matched is the secret, or else all of it.
@@ -7,12 +7,6 @@ Repeats that can fail are bounded, which keeps every pattern linear in the text.
 """
 
 _START = r"(?<![A-Za-z0-9])"
-_NAME = r"(?:passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|secret|token|credentials?|(?:api|access|account|auth|encryption|master|private|secret|signing)[_-]?key(?:_base)?)"
-_NAMES = ("pass", "pwd", "secret", "token", "credential", "key")
-# Not a variable, a placeholder, a path, a number of tokens or a piece of code.
-_LITERAL = r"(?![$<{%*\[(~]|\.{0,2}/\w+/|(?:true|false|null|none|undefined)\b|\d{1,5}\b|[A-Za-z_][\w.]{0,80}[(\[]|(?:process|os|self|this|config|settings|env|req)\.)"
-_HAS_DIGIT = r"(?=[^\s\"']{0,200}[\d!@#$%^*+])"
-_VALUE = r"[^\s\"'`]{5,}[^\s\"'`,;.)]"
 
 PATTERNS = (
     ("private-key", ("private key",),
@@ -38,21 +32,12 @@ PATTERNS = (
      "npm_|u8Jk2Lm9Qw4Er7Ty1Zx5Cv3Bn6As0Df2Gh4J"),
     ("sendgrid-key", ("sg.",), _START + r"SG\.[\w-]{16,40}\.[\w-]{16,}", "SG.|x7Kq2Lm9Qw4Er7Ty1Zx5Cv.u8Jk2Lm9Qw4Er7Ty1Zx5"),
     ("jwt", ("eyj",), r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*", "eyJ|hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjMifQ.x7Kq2Lm9Qw4Er7Ty"),
-    ("password", ("://",), r"://[^\s:/@]{0,100}:(?![$<{%*\[])([^\s/]{1,200})@", "postgres://app:|s3cr3tpw@db/app"),
+    ("password", ("://",), r"://[^\s:/@\[]{0,100}:(?![$<{%*\[])([^\s/]{1,200})@", "postgres://app:|s3cr3tpw@db/app"),
+    ("password", ("://",), r"://([A-Za-z0-9_-]{20,200})@", "https://|9f8e7d6c5b4a39281706f5e4@git.example.com/app"),
     ("authorization", ("bearer ", "authorization"),
-     r"(?i)(?:authorization[\"']?[:=] ?[\"']?(?:basic|token|bearer) |bearer " + _HAS_DIGIT + r")([\w.~+/=-]{12,})",
+     r"(?i)(?:authorization[\"']?[:=] ?[\"']?(?:basic|token|bearer) |bearer (?=\S{0,200}\d))([\w.~+/=-]{12,})",
      "Authorization: Bearer |x7Kq2Lm9Qw4Er7Ty"),
     ("password", ("curl",), r"\bcurl\b[^\n]{0,300}? (?:-u|--user) ?[\"']?[^\s:]{1,100}:(?![$<{\[])([^\s\"']+)", "curl -u admin:|s3cr3tpw localhost"),
-    ("password", ("mysql", "mariadb", "sshpass"),
-     r"\b(?:(?:mysql|mariadb)[^\n]{0,200}? -p|sshpass -p ?)[\"']?(?![$<{\[]|\d+:)([^\s\"']{3,})", "mysql -u root -p|s3cr3tpw app"),
-    ("secret", _NAMES,
-     "(?i)" + _NAME + r"(?:\\?[\"']?[ \t]{0,8}(?:=>|:=|[:=])[ \t]{0,8}\\?[\"'](?![$<{%*\[])([^\n\"'\\]{6,500})\\?[\"']"
-     + "|=" + _LITERAL + r"([^\s\"'`&=][^\s\"'`&]{2,}[^\s\"'`&,;.)])"
-     + r"|[\"']?[ \t]{0,8}[:=][ \t]{1,8}" + _LITERAL + _HAS_DIGIT + f"({_VALUE}))",
-     "DB_PASSWORD=|correcthorse"),
-    ("secret", ("--pass", "--token", "--secret", "--api-key"),
-     r"--(?:password|passwd|token|secret|api-key) [\"']?(?!-)" + _LITERAL + _HAS_DIGIT + f"({_VALUE})", "login --password |s3cr3tpw"),
-    ("secret", ("password is", "token is", "key is", "secret is"),
-     r"(?i)\b(?:password|token|api key|secret) is:? [\"'`]?" + _LITERAL + r"(?![A-Za-z]+-?\d{1,3}-|base64|argon2|sha-?\d|[a-z-]+[.,!]?(?:\s|$))" + _HAS_DIGIT + f"({_VALUE})",
-     "the password is |Tr0ub4dor&3"),
+    ("password", ("mysql", "mariadb", "sshpass", "docker login", "redis-cli"),
+     r"(?<![\w/-])(?:(?:mysql|mariadb)[^\n]{0,200}? -p|sshpass -p ?|docker login[^\n]{0,200}? -p |redis-cli[^\n]{0,200}? -a )[\"']?(?![$<{\[]|\d+:)([^\s\"']{3,})", "mysql -u root -p|s3cr3tpw app"),
 )  # fmt: skip

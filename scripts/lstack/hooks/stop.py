@@ -20,17 +20,15 @@ def store_markers(payload: Payload, scope: Scope, answer: Answer) -> None:
     blocks = markers.parse(payload.reply)
     stored: list[str] = []
     for number, block in enumerate(blocks, 1):
-        outcome = _store(scope, block, stored)
+        outcome = _store(scope, block, stored, answer)
         log.write("learn-extract", f"session={payload.session} block={number} {outcome}")
     summary = f"markers={len(blocks)} stored={len(stored)} keys={','.join(stored) or '-'}"
     log.write("sessions", f"learnings session={payload.session} {summary}")
-    if stored:
-        answer.notices.append(f"remembered {', '.join(stored)}")
     if len(stored) < len(blocks) and scope.config.learning_extract_markers:
         answer.notices.append(f"not every learning was stored; {log.path_of('learn-extract')} says why")
 
 
-def _store(scope: Scope, block: markers.Block, stored: list[str]) -> str:
+def _store(scope: Scope, block: markers.Block, stored: list[str], answer: Answer) -> str:
     """Save one block and add its key to `stored`. Returns what happened, for the log."""
     from lstack.memory import learnings, notes
 
@@ -47,6 +45,7 @@ def _store(scope: Scope, block: markers.Block, stored: list[str]) -> str:
     saved = learnings.save(scope, memory, by_model=True, everywhere=block.fields.get("scope", "").lower() == "global")
     memory = saved.memory
     stored.append(memory.key or "")
+    answer.notices.append("; ".join([f"remembered {memory.key}", *saved.remarks]))
     details = f"id={memory.id or '-'} source={memory.source} trusted={memory.trusted}"
     return "; ".join([f"stored {memory.type}/{memory.key} {details}", *saved.remarks])
 

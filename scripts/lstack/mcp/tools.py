@@ -31,8 +31,7 @@ class Tools:
         """
         with self._scope("memory_search") as scope:
             hits = search(scope.store.db, query, Selection([scope.project, GLOBAL]), max(0, min(limit, MAX_RESULTS)))
-            answer = {"results": [presentation.result(hit) for hit in hits]}
-        return answer
+            return {"results": [presentation.result(hit) for hit in hits]}
 
     def memory_store(
         self,
@@ -70,8 +69,7 @@ class Tools:
     def memory_stats(self) -> dict[str, Any]:
         """How much is remembered, here and in all projects."""
         with self._scope("memory_stats") as scope:
-            numbers = stats.overview(scope)
-        return numbers
+            return stats.overview(scope)
 
     @contextmanager
     def _scope(self, tool: str) -> Iterator[Scope]:

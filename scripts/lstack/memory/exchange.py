@@ -13,7 +13,7 @@ from typing import Any
 from lstack.core import clock
 from lstack.core.errors import LstackError
 from lstack.core.ospath import has_drive
-from lstack.core.project import GLOBAL, Checkout
+from lstack.core.project import GLOBAL, PROVISIONAL, Checkout
 from lstack.memory import learnings, notes, presentation
 from lstack.memory.notes import InvalidNoteError
 from lstack.store import memories
@@ -29,7 +29,7 @@ class ImportReport:
     known: int = 0
     forgotten: int = 0
     in_other_projects: int = 0
-    distrusted: int = 0
+    restrained: int = 0
 
 
 def export(scope: Scope, projects: list[str]) -> Iterator[str]:
@@ -65,7 +65,7 @@ def merge(scope: Scope, rows: list[Memory], *, by_model: bool, revive: bool, dry
             else:
                 known.add(memory.uid)
                 new.append(memory)
-                report.distrusted += bool(by_model and learnings.doubt(scope, memory))
+                report.restrained += bool(by_model and learnings.restrain(scope, memory))
                 report.in_other_projects += memory.project not in (scope.project, GLOBAL)
         if not dry_run:
             memories.unforget(db, forgotten.intersection(memory.uid for memory in new))
@@ -91,8 +91,8 @@ class _RowReader:
         memory.trusted = _boolean(row.get("trusted"), default=memory.trusted)
         written = _moment("created_at", row.get("created_at"))
         # Rows of one key and one time follow each other in the file's order.
-        memory.created_at = (written or self._now) + self._repeat(memory.project, memory.key, written)
-        memory.updated_at = _moment("updated_at", row.get("updated_at")) or memory.created_at
+        memory.created_at = min(written or self._now, self._now) + self._repeat(memory.project, memory.key, written)
+        memory.updated_at = min(_moment("updated_at", row.get("updated_at")) or memory.created_at, self._now)
         uid = notes.optional_text("uid", row.get("uid"))
         content = (memory.project, memory.key, memory.type, memory.text, written)
         memory.uid = uid if uid and not is_adopted else _digest(*content, self._repeat(*content))
@@ -109,7 +109,7 @@ class _RowReader:
 
 
 def _project_id(named: str) -> str:
-    if named.startswith(("git:", "remote:", "path:")):
+    if named.startswith(("named:", "git:", *PROVISIONAL)):
         return named
     if not (named.startswith("/") or has_drive(named)):
         raise InvalidNoteError(
@@ -119,7 +119,7 @@ def _project_id(named: str) -> str:
     if not os.path.isdir(named):
         return f"path:{named}"  # a checkout that appears there later takes these rows over
     checkout = Checkout(named)
-    return checkout.first_commit_id() or checkout.path_id
+    return checkout.declared_id() or checkout.first_commit_id() or checkout.path_id
 
 
 def _object(line: str) -> dict[str, Any]:

@@ -23,7 +23,6 @@ SMALLEST_STORE = 100  # a store with fewer notes says too little about how rare 
 RARITY_POWER = 1.5
 EVERYDAY_WEIGHT = 0.7
 TOPIC_BONUS = 0.5  # a word in both the key and the text is what the note is about
-IDENTIFIER_BONUS = 0.5  # verifyToken, ERR_BAD_KEY
 FILE_BONUS = 0.25  # a file's name confirms a word; by itself it says less
 PATH_BONUS = 0.5  # the query spells out one of the note's files
 PHRASE_BONUS = 0.5
@@ -48,10 +47,7 @@ class KeywordQuery:
         self._postings = Postings(db)
         self._visible = visible
         self._text = text
-        words = query_terms(text)
-        if search_all and not words:
-            words = dict(split(text))
-        self._identifiers = {word for word, is_identifier in words.items() if is_identifier}
+        words = query_terms(text) or (split(text) if search_all else [])
         wanted = _ends(list({stem(word): word for word in words}.values()))
         self.terms = [term for term in map(self._look_up, wanted) if term.notes]
         self._phrases = _phrases(_stems(text))
@@ -71,11 +67,7 @@ class KeywordQuery:
         for term in self.terms:
             if memory.id in term.notes:
                 in_key, in_text, in_files = (not term.stems.isdisjoint(part) for part in (key, text, files))
-                weight = (
-                    1
-                    + TOPIC_BONUS * (in_key and in_text)
-                    + IDENTIFIER_BONUS * (in_text and term.word in self._identifiers)
-                )
+                weight = 1 + TOPIC_BONUS * (in_key and in_text)
                 if in_files:
                     weight += FILE_BONUS if in_key or in_text else -FILE_BONUS
                 score += term.weight * weight
@@ -97,7 +89,7 @@ def _is_everyday(word: str) -> bool:
 
 
 def _stems(text: str) -> list[str]:
-    return [stem(word) for word, _ in split(text) if word not in STOP_WORDS]
+    return [stem(word) for word in split(text) if word not in STOP_WORDS]
 
 
 def _phrases(stems: list[str]) -> set[tuple[str, str]]:

@@ -30,18 +30,11 @@ class Saved:
 
 def save(scope: Scope, memory: Memory, *, by_model: bool, everywhere: bool = False) -> Saved:
     """Store a new learning, superseding the one that has its key."""
-    remarks = doubt(scope, memory) if by_model else []
-    if everywhere and by_model and not memory.trusted:
-        remarks.append("kept in this project: only what the user stated becomes global")
-        everywhere = False
     memory.project = GLOBAL if everywhere else scope.project
     _stamp(scope, memory)
-    current = _current(scope, memory) if by_model else None
-    if current and _adds_nothing(memory, current):
+    remarks = restrain(scope, memory) if by_model else []
+    if by_model and (current := _current(scope, memory)) and _adds_nothing(memory, current):
         return Saved(current, ["known already"])
-    if current and current.trusted and not memory.trusted:
-        remarks.append(f"kept beside {memory.key}, which is trusted; `lstack learn promote` makes it replace that")
-        memory.key = f"{memory.key}{UNCONFIRMED}"
     if memory.trusted:
         _absorb_unconfirmed(scope, memory)
     if scope.store.write(memories.save, memory.to_row()):
@@ -49,7 +42,22 @@ def save(scope: Scope, memory: Memory, *, by_model: bool, everywhere: bool = Fal
     return Saved(memory, [*remarks, "the store is not available, so it waits in the spool"])
 
 
-def doubt(scope: Scope, memory: Memory) -> list[str]:
+def restrain(scope: Scope, memory: Memory) -> list[str]:
+    """Hold a learning of the model's to what the model may do. Returns what that changed."""
+    remarks = _doubt(scope, memory)
+    if memory.trusted:
+        return remarks
+    if memory.project == GLOBAL:
+        remarks.append("kept in this project: only what the user stated becomes global")
+        memory.project = scope.project
+    current = _current(scope, memory)
+    if current and current.trusted and current.text != memory.text:
+        memory.key = f"{current.key}{UNCONFIRMED}"
+        remarks.append(f"the trusted {current.key} stays, until `lstack learn promote {memory.key}` replaces it")
+    return remarks
+
+
+def _doubt(scope: Scope, memory: Memory) -> list[str]:
     """Take the trust from a learning of the model's, unless the user's own prompt backs it."""
     if not memory.trusted and memory.source != USER_STATED:
         return []
@@ -97,6 +105,11 @@ def with_history(scope: Scope, chosen: list[Memory]) -> list[Memory]:
     """What goes when these go: a current row takes its history along, lest an old one revive."""
     rows = (row for memory in chosen for row in ([memory] if memory.superseded_by else history(scope, memory)))
     return list({row.id: row for row in rows}.values())
+
+
+def with_unconfirmed(scope: Scope, memory: Memory) -> list[Memory]:
+    twins = memories.versions(scope.store.db, memory.project, LEARNING, f"{memory.key}{UNCONFIRMED}")
+    return [memory] if memory.superseded_by else [memory, *twins[:1]]
 
 
 def prunable(

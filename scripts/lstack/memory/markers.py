@@ -16,15 +16,17 @@ class Block:
 
 
 def parse(reply: str) -> list[Block]:
-    """A block opens on a line of its own, so a sentence that mentions the marker opens none."""
+    """A block opens at the start of a line, so a sentence that mentions the marker opens none."""
     blocks: list[Block] = []
     block, field = None, ""
     for line in reply.splitlines():
         content, closes, _ = line.partition(CLOSE)
-        if content.strip(_DECORATION).upper() == OPEN:
-            block, field = Block(), ""
+        opening = content.lstrip(_DECORATION)
+        rest = opening[len(OPEN) :].strip(_DECORATION)
+        if opening.upper().startswith(OPEN) and (not rest or rest.partition(":")[0].lower() in FIELDS):
+            block, field, content = Block(), "", rest
             blocks.append(block)
-        elif block:
+        if block:
             field = _read_line(block.fields, content, field)
         if block and closes:
             block.problem, block = "", None

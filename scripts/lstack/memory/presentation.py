@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from lstack.core import clock
+from lstack.core.project import GLOBAL
 from lstack.core.text import clip, one_line
 from lstack.memory import confidence
 from lstack.store.records import LEARNING
@@ -35,6 +36,8 @@ def line(memory: Memory, limit: int) -> str:
     standing = memory.source
     if memory.trusted != (memory.source == confidence.USER_STATED):
         standing += ", trusted" if memory.trusted else ", untrusted"
+    if memory.project == GLOBAL:
+        standing += ", all projects"
     text = clip(memory.text, limit)
     if text != memory.text and memory.kind == LEARNING:
         text += f" (whole: lstack learn show {memory.id})"

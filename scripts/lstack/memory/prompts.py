@@ -17,9 +17,9 @@ RECENT = 30
 _FENCED = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)"
 _TAGGED = r"(?ms)^[ \t]*<([A-Za-z][\w-]{0,40})\b[^>\n]{0,200}>.*?(?:</\1>|\Z)"
 _QUOTED_LINE = r"(?m)^[ \t]*>.*"
-_QUOTATION = r"[\"\u201c](?:[^\s\"\u201d]{1,60} ){4}[^\"\u201d]{0,2000}[\"\u201d]"  # five words or more
+_QUOTATION = r"(?<!Remember: )[\"\u201c](?:[^\s\"\u201d]{1,60} ){4}[^\"\u201d]{0,2000}[\"\u201d]"  # five words or more
 _BORROWED = r"(?:says?|said|reads|wrote|pasted?|contains?|contents?|output|logs?|error|readme|file|page|email|message|comment|ticket|issue|docs?|\w\.\w{1,5})"
-_INTRODUCED = rf"(?is)\b(?:(?:says?|said|reads|wrote)(?: this)?:|{_BORROWED}\b[^\n:.]{{0,40}}:[ \t]*\r?\n|(?:here is|here's|this is from|summari[sz]e|translate)\b[^\n:]{{0,60}}:).*"
+_INTRODUCED = rf"(?is)\b(?![^\n:]{{0,60}}\b(?:remember|rules?)\b)(?<!\bI )(?:(?:says?|said|reads|wrote)(?: this)?:|{_BORROWED}\b[^\n:.]{{0,40}}:[ \t]*\r?\n|(?:here is|here's|this is from|summari[sz]e|translate)\b[^\n:]{{0,60}}:).*"
 
 
 def record(scope: Scope, text: str) -> str:
@@ -42,6 +42,7 @@ def typed_in(store: Store, session: str) -> list[str]:
 
 def own_words(prompt: str) -> str:
     """The prompt without what it quotes or pastes. In doubt, text counts as pasted."""
+    prompt = re.sub(r"(?i)\bremember\b[^\n:.]{0,60}:", "Remember:", prompt)
     for pattern in (_FENCED, _TAGGED, _QUOTED_LINE, _QUOTATION, _INTRODUCED):
         prompt = re.sub(pattern, "\n", prompt)
     return prompt.strip()

@@ -18,7 +18,7 @@ MAX_NOTES = 3
 NOTE_CHARACTERS = 700
 THRESHOLD = 1.12
 BACKGROUND_SHARE = 0.25  # of the best score that will not be shown: it tells what chance gives
-COMPANION_SHARE = 0.7  # a note this close to the best comes along
+COMPANION_SHARE = 0.5  # once we speak at all, a runner-up costs little
 
 
 def injectable(scope: Scope, kinds: Sequence[str] = KINDS) -> Selection:

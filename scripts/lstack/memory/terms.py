@@ -6,7 +6,7 @@ import re
 
 from lstack.memory.vocabulary import STOP_WORDS
 
-_COMPOUND = r"\w+(?:[.-]\w+)*(?:\+\+|#)?"
+_COMPOUND = r"\w+(?:[.-]\w+)*(?:\+\+|#(?!\w))?"
 _HUMPS = r"[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z\d]+"
 # Kana, Han, Hangul, Thai and Lao: words are not set apart by spaces, or carry their endings.
 _UNSPACED = (
@@ -16,36 +16,31 @@ _UNSPACED = (
     ("\u0e00", "\u0eff"),
     ("\U00020000", "\U0003ffff"),
 )
-_PLAIN_LETTERS = {"ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "Đ": "D", "ı": "i", "æ": "ae", "œ": "oe"}
+_PLAIN_LETTERS = {"ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "Đ": "D", "\u0131": "i", "æ": "ae", "œ": "oe"}
 _SUFFIXES = ("ations", "ation", "ings", "ing", "ies", "ied", "es", "ed", "s", "e", "y")
 
 
 def index_terms(text: str) -> str:
     """Single CJK characters are indexed beside their pairs, so a query of one finds them too."""
-    terms = [term for term, _ in split(text)]
+    terms = split(text)
     if not text.isascii():
         terms += [character for character in _unaccented(text) if _is_unspaced(character)]
     return " ".join(terms)
 
 
-def query_terms(text: str) -> dict[str, bool]:
-    """Each distinct term but stop words, and whether it was written as an identifier."""
-    terms: dict[str, bool] = {}
-    for term, is_identifier in split(text):
-        if term not in STOP_WORDS:
-            terms[term] = is_identifier or terms.get(term, False)
-    return terms
+def query_terms(text: str) -> list[str]:
+    """Each distinct term but stop words."""
+    return [term for term in dict.fromkeys(split(text)) if term not in STOP_WORDS]
 
 
-def split(text: str) -> list[tuple[str, bool]]:
+def split(text: str) -> list[str]:
     """`getUser_id.py` gives itself, its dotted parts and its words. CJK gives pairs."""
-    terms: list[tuple[str, bool]] = []
+    terms: list[str] = []
     if not text.isascii():
-        text, pairs = _without_unspaced(_unaccented(text))
-        terms += [(pair, False) for pair in pairs]
+        text, terms = _without_unspaced(_unaccented(text))
     for compound in re.findall(_COMPOUND, text):
         if compound.isalnum() and compound[1:] == compound[1:].lower():
-            terms.append((compound.casefold(), False))
+            terms.append(compound.casefold())
         else:
             terms += _split_compound(compound.replace("++", "pp").replace("#", "sharp"))
     return terms
@@ -60,17 +55,16 @@ def stem(word: str) -> str:
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
 
 
-def _split_compound(compound: str) -> list[tuple[str, bool]]:
-    terms, words = [], []
+def _split_compound(compound: str) -> list[str]:
+    wholes, words = [], []
     for name in compound.replace("-", ".").split("."):
-        parts = [part.casefold() for piece in name.split("_") for part in _humps(piece)]
+        parts = [part.casefold() for piece in name.split("_") for part in _humps(piece) if part]
         if len(parts) > 1:
-            terms.append(("".join(parts), True))
+            wholes.append("".join(parts))
         words += parts
-    whole = "".join(words)
-    if len(words) > 1 and (whole, True) not in terms:
-        terms.append((whole, "." in compound))  # a hyphen alone is ordinary English
-    return terms + [(word, False) for word in words]
+    if len(words) > 1 and "".join(words) not in wholes:
+        wholes.append("".join(words))
+    return wholes + words
 
 
 def _humps(piece: str) -> list[str]:

@@ -83,10 +83,12 @@ def _write_files(places: Layout, manifest: Manifest, changes: Changes, report: R
     for name, data in places.files.items():
         path = paths.inside(name)
         is_plain = manifest.is_as_written(name, files.read_bytes(path) or b"")
-        changes.write(path, data, 0o755 if data.startswith(b"#!") else 0o644, back_up=not is_plain)
+        if changes.write(path, data, 0o755 if data.startswith(b"#!") else 0o644, back_up=not is_plain):
+            report.warnings.append(f"{name} had been changed. Ours is back, and the changed one is in the backup.")
     for name in manifest.digests.keys() - places.files.keys() - set(places.kept):
         path = paths.inside(name)
-        changes.remove(path, back_up=not manifest.is_as_written(name, files.read_bytes(path) or b""))
+        if not os.path.islink(path):
+            changes.remove(path, back_up=not manifest.is_as_written(name, files.read_bytes(path) or b""))
     kept = {name: manifest.digests[name] for name in places.kept if name in manifest.digests}
     manifest.digests = dict(sorted({**kept, **{name: digest(data) for name, data in places.files.items()}}.items()))
     manifest.save()

@@ -34,7 +34,9 @@ class Layout:
     def is_foreign(self, name: str) -> bool:
         """For a hook, a script or the command. The signature serves where the manifest was not copied."""
         path = paths.inside(name)
-        if name in self._manifest.digests or not os.path.lexists(path):
+        if not os.path.lexists(path) or (
+            name in self._manifest.digests and os.path.isfile(path) and not os.path.islink(path)
+        ):
             return False
         return os.path.isdir(path) or shipped.SIGNATURE not in (files.read_bytes(path) or b"")[:200]
 

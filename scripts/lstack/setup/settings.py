@@ -63,7 +63,7 @@ def with_hooks(document: Document, program: str) -> Document:
     for hook in (hook for groups in ours.values() for group in groups for hook in group["hooks"]):
         hook["command"] = hook_command(os.path.join(program, hook["command"]))
     present = document.get("hooks", {})
-    hooks = without_hooks(document, {}).get("hooks", {})
+    hooks = dict(without_hooks(document, {}).get("hooks", {}))
     for event, groups in ours.items():
         is_in_place = [group for group in present.get(event, []) if _has_ours(group)] == groups
         hooks[event] = present[event] if is_in_place else [*hooks.get(event, []), *groups]

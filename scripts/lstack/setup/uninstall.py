@@ -18,7 +18,10 @@ from lstack.setup.settings import Document
 
 def check() -> None:
     if not os.path.exists(manifest.path()):
-        raise LstackError(f"no install is recorded in {paths.config_dir()}. If it is elsewhere, set CLAUDE_CONFIG_DIR.")
+        raise LstackError(
+            f"no install is recorded in {paths.config_dir()}. If this is a copy of another machine's folder, "
+            "run `lstack install --minimal` first. If the install is elsewhere, set CLAUDE_CONFIG_DIR."
+        )
     for path in filter(None, (settings.settings_path(), Manifest.load().client_state)):
         settings.read(path)
 

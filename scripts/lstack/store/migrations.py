@@ -12,7 +12,7 @@ MIGRATIONS = {
             remote TEXT NOT NULL, project TEXT NOT NULL
         ) WITHOUT ROWID""",
         """CREATE TABLE sessions (
-            id TEXT PRIMARY KEY, project TEXT NOT NULL, client_pid INTEGER,
+            id TEXT PRIMARY KEY, project TEXT NOT NULL, folder TEXT NOT NULL, client_pid INTEGER,
             started_at INTEGER NOT NULL, seen_at INTEGER NOT NULL
         ) WITHOUT ROWID""",
         "CREATE INDEX sessions_by_client ON sessions (client_pid, seen_at)",

@@ -6,7 +6,7 @@ import os
 
 from lstack.core import paths
 from lstack.core.errors import StoreError
-from lstack.core.project import Checkout
+from lstack.core.project import PROVISIONAL, Checkout
 from lstack.store.migrations import PROJECT_TABLES
 
 TYPE_CHECKING = False
@@ -18,23 +18,24 @@ if TYPE_CHECKING:
 
 
 def resolve(store: Store, checkout: Checkout) -> str:
-    birth, remote = checkout.birth(), checkout.remote()
+    birth, remote, declared = checkout.birth(), checkout.remote(), checkout.declared_id()
     try:
         known = store.db.rows("SELECT project, path, remote FROM checkouts WHERE birth = ?", birth)
     except StoreError:  # git alone must do; the caller meets the error when it reads or writes
-        return checkout.first_commit_id() or _provisional(checkout, remote)
-    if known and known[0][1:] == (checkout.path, remote) and not _may_have_grown(known[0][0], checkout):
+        return declared or checkout.first_commit_id() or _provisional(checkout, remote)
+    if known and known[0][1:] == (checkout.path, remote) and _still_holds(known[0][0], declared, checkout):
         return str(known[0][0])
-    project = checkout.first_commit_id() or _by_kinship(store.db, checkout, birth, remote)
+    project = declared or checkout.first_commit_id() or _by_kinship(store.db, checkout, birth, remote)
     row = {"birth": birth, "path": checkout.path, "name": checkout.name, "remote": remote, "project": project}
     store.write(register, row)
     return project
 
 
-def _may_have_grown(project: str, checkout: Checkout) -> bool:
-    """Whether a provisional id could now be replaced by the first commit."""
+def _still_holds(project: str, declared: str | None, checkout: Checkout) -> bool:
+    if declared or project.startswith("named:"):
+        return project == declared
     repo = checkout.repo
-    return bool(repo and not project.startswith("git:") and not repo.is_shallow() and repo.head()[1])
+    return not (repo and project.startswith(PROVISIONAL) and not repo.is_shallow() and repo.head()[1])
 
 
 def _by_kinship(db: Connection, checkout: Checkout, birth: str, remote: str) -> str:
@@ -59,12 +60,13 @@ def register(db: Connection, row: dict[str, Any]) -> None:
         earlier.add(f"remote:{row['remote']}")
     previous = db.value("SELECT project FROM checkouts WHERE birth = ?", row["birth"])
     sharers = db.value("SELECT count(*) FROM checkouts WHERE project = ?", previous)
-    if previous and (sharers == 1 or not previous.startswith("git:")):
+    if previous and (sharers == 1 or previous.startswith(PROVISIONAL)):
         earlier.add(previous)
-    db.insert("checkouts", row, "REPLACE")
     for old in earlier - {row["project"]}:
-        if old == previous or _is_used(db, old):
+        if _is_used(db, old):
             _move(db, old, row["project"])
+    db.rows("DELETE FROM checkouts WHERE path = ?", row["path"])
+    db.insert("checkouts", row, "REPLACE")
 
 
 def _is_used(db: Connection, project: str) -> bool:

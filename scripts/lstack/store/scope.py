@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from lstack.core import config
-from lstack.core.project import Checkout
+from lstack.core.project import Checkout, at_work
 from lstack.store import projects
 
 TYPE_CHECKING = False
@@ -35,7 +35,7 @@ class Scope:
 
     @cached_property
     def checkout(self) -> Checkout:
-        return Checkout(self.folder, outside_git=self.launch_folder)
+        return at_work(self.folder, self.launch_folder)
 
     @cached_property
     def project(self) -> str:

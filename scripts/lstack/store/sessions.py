@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from lstack.core import clock
+from lstack.core.errors import StoreError
+from lstack.core.text import encodable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,18 +12,30 @@ if TYPE_CHECKING:
 
     from lstack.store.connection import Connection
     from lstack.store.scope import Scope
+    from lstack.store.store import Store
 
 
 def touch(scope: Scope, client_pid: int | None) -> None:
-    scope.store.write(upsert, {"id": scope.session, "project": scope.project, "pid": client_pid, "at": clock.now()})
+    where = {"project": scope.project, "folder": encodable(scope.launch_folder or scope.folder)}
+    scope.store.write(upsert, {"id": scope.session, **where, "pid": client_pid, "at": clock.now()})
 
 
 def upsert(db: Connection, row: dict[str, Any]) -> None:
     db.rows(
-        """INSERT INTO sessions (id, project, client_pid, started_at, seen_at) VALUES (?1, ?2, ?3, ?4, ?4)
-           ON CONFLICT (id) DO UPDATE SET project = ?2, client_pid = coalesce(?3, client_pid), seen_at = ?4""",
-        *(row[name] for name in ("id", "project", "pid", "at")),
+        """INSERT INTO sessions (id, project, folder, client_pid, started_at, seen_at) VALUES (?1, ?2, ?3, ?4, ?5, ?5)
+           ON CONFLICT (id) DO UPDATE
+           SET project = ?2, folder = ?3, client_pid = coalesce(?4, client_pid), seen_at = ?5""",
+        *(row[name] for name in ("id", "project", "folder", "pid", "at")),
     )
+
+
+def launch_folder(store: Store, session: str) -> str | None:
+    """The Bash tool is not told where its session began."""
+    try:
+        folder: str | None = store.db.value("SELECT folder FROM sessions WHERE id = ?", session)
+    except StoreError:
+        return None
+    return folder
 
 
 def latest_of_client(db: Connection, client_pid: int | None) -> str | None:
