@@ -1,0 +1,44 @@
+"""Each hook's time, as a ratio to a bare Python start taken just before it, and its peak memory."""
+
+import argparse
+import statistics
+
+from common import BARE_PYTHON, filler, installed, peak_megabytes, recall_set, seconds
+from support.user import marker
+
+RUNS = 31
+
+
+def cases(prompts):
+    """name: (event, goal, the payload's fields for run i)"""
+    return {
+        "prompt": ("UserPromptSubmit", 7, lambda i: {"prompt": prompts[i]}),
+        "Stop": ("Stop", 6, lambda i: {"last_assistant_message": f"Done {i}."}),
+        "Stop with a marker": ("Stop", 6, lambda i: {"last_assistant_message": marker(f"k{i}", f"Fact {i}.")}),
+        "session start": ("SessionStart", 9, lambda i: {"session": f"n{i}", "source": "startup"}),
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("learnings", type=int, nargs="?", default=10_000)
+    parser.add_argument("--minimal", action="store_true")
+    args = parser.parse_args()
+    data = recall_set("shop")
+    prompts = [case["prompt"] for case in data["prompts"] if case["relevant"]][::3]
+    with installed(args.minimal) as user:
+        user.load(filler(args.learnings, data["memories"]))
+        print(f"{'hook':24} {'ratio':>6} {'goal':>5} {'ms':>6} {'MB':>5}")
+        for name, (event, goal, fields) in cases(prompts).items():
+            hook = ["/bin/sh", "-c", user.hook_command(event, fields(0).get("tool_name"))]
+            pairs = [
+                (seconds(user, BARE_PYTHON), seconds(user, hook, user.payload(event, **fields(i)))) for i in range(RUNS)
+            ]
+            ratio = statistics.median(taken / bare for bare, taken in pairs)
+            milliseconds = 1000 * statistics.median(taken for _, taken in pairs)
+            megabytes = peak_megabytes(user, hook, user.payload(event, **fields(RUNS)))
+            print(f"{name:24} {ratio:5.1f}x {goal:4}x {milliseconds:6.0f} {megabytes:5.0f}")
+
+
+if __name__ == "__main__":
+    main()
