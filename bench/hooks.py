@@ -11,7 +11,19 @@ RUNS = 31
 
 def cases(prompts):
     """name: (event, goal, the payload's fields for run i)"""
+
+    def bash(command, **more):
+        return {"tool_name": "Bash", "tool_input": {"command": command}, **more}
+
+    def on_file(tool, i):
+        return {"tool_name": tool, "tool_input": {"file_path": f"src/m{i}.ts"}}
+
     return {
+        "pre-tool Bash": ("PreToolUse", 5, lambda i: bash(f'git log -{i} | head && npm test -- "$PWD/t{i}"')),
+        "pre-tool Edit": ("PreToolUse", 5, lambda i: on_file("Edit", i)),
+        "pre-tool Read": ("PreToolUse", 5, lambda i: on_file("Read", i)),
+        "post-tool": ("PostToolUse", 4.5, lambda i: bash(f"ls src/m{i}", tool_response={"stdout": "ok"})),
+        "post-tool failure": ("PostToolUseFailure", 4.5, lambda i: bash(f"make t{i}", error="Exit code 2\nno rule")),
         "prompt": ("UserPromptSubmit", 7, lambda i: {"prompt": prompts[i]}),
         "Stop": ("Stop", 6, lambda i: {"last_assistant_message": f"Done {i}."}),
         "Stop with a marker": ("Stop", 6, lambda i: {"last_assistant_message": marker(f"k{i}", f"Fact {i}.")}),
@@ -28,6 +40,7 @@ def main():
     prompts = [case["prompt"] for case in data["prompts"] if case["relevant"]][::3]
     with installed(args.minimal) as user:
         user.load(filler(args.learnings, data["memories"]))
+        user.cli("guard", "src", session="s1")
         print(f"{'hook':24} {'ratio':>6} {'goal':>5} {'ms':>6} {'MB':>5}")
         for name, (event, goal, fields) in cases(prompts).items():
             hook = ["/bin/sh", "-c", user.hook_command(event, fields(0).get("tool_name"))]

@@ -59,7 +59,8 @@ ALL_PROJECTS = flag("--all-projects", help="every project, not only this one")
 
 
 class Call:
-    def __init__(self, args: argparse.Namespace, store: Store) -> None:
+    def __init__(self, name: str, args: argparse.Namespace, store: Store) -> None:
+        self.name = name
         self.args = args
         self.store = store
         self.session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")

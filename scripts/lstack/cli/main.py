@@ -8,14 +8,14 @@ import sys
 from importlib import import_module
 
 from lstack import __version__
-from lstack.core.commands import COMMANDS, GROUPS
+from lstack.core.commands import COMMANDS, GROUPS, split
 from lstack.core.text import suggestion
 
 USAGE_ERROR = 2
 INTERRUPTED = 130
 CLOSED_PIPE = 141
 # A command lives in the module that has its first word as its name, but for these.
-MODULES = {"uninstall": "install"}
+MODULES = {"uninstall": "install", "freeze": "safety", "unfreeze": "safety", "guard": "safety"}
 
 
 def run(arguments: list[str]) -> int:
@@ -31,20 +31,6 @@ def run(arguments: list[str]) -> int:
         return USAGE_ERROR
     print(_overview(name))
     return 0
-
-
-def split(arguments: list[str]) -> tuple[str, list[str]]:
-    """The command's name, and the other arguments. Global options may come before or within it."""
-    name, rest = "", list(arguments)
-    if rest[:1] == ["help"]:
-        rest = [*rest[1:], "--help"]
-    position = 0
-    while position < len(rest) and (not name or name in GROUPS):
-        if rest[position].startswith("-"):
-            position += 2 if rest[position] == "--repo" else 1
-        else:
-            name = f"{name} {rest.pop(position)}".lstrip()
-    return name, rest
 
 
 def parser_for(name: str) -> argparse.ArgumentParser:
@@ -78,7 +64,7 @@ def _execute(name: str, args: argparse.Namespace) -> int:
     with Boundary(f"lstack {name}") as boundary, Store() as store:
         try:
             _warn(config.load().problems)
-            args.handler(Call(args, store))
+            args.handler(Call(name, args, store))
             sys.stdout.flush()
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails too

@@ -1,6 +1,7 @@
 """Every `lstack` command: what it does, an example, and what it can do that needs the user's say.
 
-The table is here, below the CLI, because the hooks must know the effects too.
+The table is here, below the CLI, because the hooks must know the effects too. For a command
+that may tighten as well as loosen, `safety/loosening.py` looks at the arguments.
 """
 
 LOOSENS = "loosens a guard"
@@ -11,6 +12,7 @@ OVERWRITES = "overwrites"
 GROUPS = {
     "learn": "Typed learnings, each with a key, a source and a history",
     "memory": "Observations, and the store as a whole",
+    "safety": "What the gate does with risky commands in a session",
 }
 
 # name: (summary, example arguments, effect or None)
@@ -32,7 +34,32 @@ COMMANDS = {
     "memory forget": ("Delete an observation for good", "31", DELETES),
     "memory stats": ("Show what the store holds and how it is searched", "--json", None),
     "memory prune": ("Delete old observations", "--days 90 --dry-run", DELETES),
+    "safety status": ("Show a session's mode and freeze", "--json", None),
+    "safety standard": ("Ask about what undo cannot restore; the default", "", LOOSENS),
+    "safety careful": ("Ask about every risky command", "", LOOSENS),
+    "safety strict": ("Deny every risky command", "", None),
+    "safety off": ("Keep only the hard blocks", "", LOOSENS),
+    "safety allow-once": ("Let one stopped command run, once", "3f9a1c07be52", LOOSENS),
+    "safety explain": ("Show the verdict on a command, without running it", "'git reset --hard'", None),
+    "freeze": ("Allow edits only within the given paths", "src/auth --allow tests/auth", LOOSENS),
+    "unfreeze": ("Allow edits anywhere again", "", LOOSENS),
+    "guard": ("Freeze, and switch careful mode on", "--strict src/auth", LOOSENS),
+    "undo": ("List, preview and restore the snapshots of uncommitted work", "--yes", OVERWRITES),
     "install": ("Install lstack into Claude Code, or change its level", "--yes --minimal", OVERWRITES),
     "uninstall": ("Remove lstack and keep the memory", "--yes", LOOSENS),
     "mcp": ("Serve the memory over MCP on stdin and stdout", "", None),
 }  # fmt: skip
+
+
+def split(arguments: list[str]) -> tuple[str, list[str]]:
+    """The command's name, and the other arguments. Global options may come before or within it."""
+    name, rest = "", list(arguments)
+    if rest[:1] == ["help"]:
+        rest = [*rest[1:], "--help"]
+    position = 0
+    while position < len(rest) and (not name or name in GROUPS):
+        if rest[position].startswith("-"):
+            position += 2 if rest[position] == "--repo" else 1
+        else:
+            name = f"{name} {rest.pop(position)}".lstrip()
+    return name, rest

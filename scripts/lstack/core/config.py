@@ -17,11 +17,14 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+SAFETY_MODES = ("off", "standard", "careful", "strict")
+
 
 class Config:
     """Each attribute is a key of the file, with its default. docs/config.md describes them."""
 
     capture_prompts: bool = True
+    capture_tools: bool = True
     cross_project_learnings: bool = False
     inject_git_context: bool = True
     inject_on_prompt: bool = True
@@ -30,13 +33,18 @@ class Config:
     learning_extract_markers: bool = True
     learning_max_markers: int = 5
     learning_stop_no_embed: bool = True
+    loop_detection: bool = True
     redact_patterns: tuple[str, ...] = ()
+    safety_mode: str = "standard"
+    safety_rules: tuple[dict[str, str], ...] = ()
+    undo_snapshots: bool = True
 
     def __init__(self, values: dict[str, Any]) -> None:
         vars(self).update(values)
 
 
 KEYS = [name for name in vars(Config) if not name.startswith("_")]
+CHOICES = {"safety_mode": SAFETY_MODES}
 GLOBAL_ONLY = ("redact_patterns",)
 
 
@@ -49,8 +57,11 @@ class ConfigFile:
         try:
             content = files.read_object(path)
         except (LstackError, OSError) as error:
-            self.problems.append(f"{error} Until then the defaults apply, and prompts are not kept.")
-            content = {"capture_prompts": False}  # the file may say so, or hold patterns that we now lack
+            self.problems.append(f"{error} Until then the defaults apply, and no prompt or command is kept.")
+            content = {
+                "capture_prompts": False,
+                "capture_tools": False,
+            }  # the file may say so, or hold patterns that we now lack
         projects = self._object("projects", content.pop("projects", {}))
         self.values = self._checked(content, "")
         self.projects = {
@@ -67,7 +78,8 @@ class ConfigFile:
         for name, own in self.projects.items():
             path = os.path.expanduser(to_native(name))
             if name == project_id or (os.path.isabs(path) and os.path.realpath(path) == root):
-                values.update(own)
+                rules = (*values.get("safety_rules", ()), *own.get("safety_rules", ()))
+                values.update(own, safety_rules=rules)  # a project adds rules, and drops none
         return Config(values)
 
     def _object(self, key: str, value: Any) -> dict[str, Any]:
@@ -84,7 +96,7 @@ class ConfigFile:
                 self._complain(prefix + key, f"is not a setting.{suggestion(key.lower(), KEYS)}")
             elif prefix and key in GLOBAL_ONLY:
                 self._complain(prefix + key, "cannot be set for one project. Move it to the top.")
-            elif expected := _expected(default, value):
+            elif expected := _expected(key, default, value):
                 wrong = clip(json.dumps(value), 40)
                 fallback = f"The default, {json.dumps(default)}, applies."
                 self._complain(prefix + key, f"must be {expected}, not {wrong}. {fallback}")
@@ -106,8 +118,10 @@ class ConfigFile:
         self.problems.append(f"{self.path}: {key} {problem}")
 
 
-def _expected(default: object, value: object) -> str:
+def _expected(key: str, default: object, value: object) -> str:
     """What the value should have been, or nothing when it is fine."""
+    if key in CHOICES:
+        return "" if value in CHOICES[key] else f"one of {', '.join(CHOICES[key])}"
     if isinstance(default, bool):
         return "" if isinstance(value, bool) else "true or false"
     if isinstance(default, int):
@@ -124,7 +138,17 @@ def _pattern_problem(pattern: object) -> str:
         return f"is not a regular expression ({error})"
 
 
-ITEM_CHECKS: dict[str, Callable[[Any], str]] = {"redact_patterns": _pattern_problem}
+def _rule_problem(rule: object) -> str:
+    if not isinstance(rule, dict) or not all(isinstance(value, str) for value in rule.values()):
+        return 'must be an object of strings, such as {"command": "make deploy", "level": "ask"}'
+    if unknown := sorted(rule.keys() - {"command", "level", "reason", "safer"}):
+        return f"has the unknown field {unknown[0]}; the fields are command, level, reason and safer"
+    if not rule.get("command", "").strip():
+        return "has no command"
+    return "" if rule.get("level", "ask") in ("risky", "ask", "block") else "has a level other than risky, ask or block"
+
+
+ITEM_CHECKS: dict[str, Callable[[Any], str]] = {"redact_patterns": _pattern_problem, "safety_rules": _rule_problem}
 
 
 @cache

@@ -34,6 +34,20 @@ class Repo:
             return run(self.root, "branch", "--show-current") or None, run(self.root, "rev-parse", "HEAD")
         return ref.removeprefix("refs/heads/"), _text(self.common_dir, ref) or self._packed(ref)
 
+    def has_ref(self, name: str) -> bool:
+        refs = [f"refs/{space}/{name}" for space in ("heads", "tags", "remotes", "remotes/origin")]
+        is_loose = any(os.path.isfile(os.path.join(self.common_dir, ref)) for ref in refs)
+        return ".." not in name and (is_loose or any(map(self._packed, refs)))
+
+    def birth(self) -> str:
+        """Tells this .git from any other: a rename keeps it, and a new repo at the path does not."""
+        for name in ("description", "objects/info"):  # written once, when the repo is made
+            path = os.path.join(self.common_dir, name)
+            if os.path.exists(path):
+                status = os.stat(path)
+                return f"{status.st_ino}:{status.st_mtime_ns}"
+        return ""
+
     def setting(self, wanted_section: str, wanted_name: str) -> str:
         """A value in the repo's own config file, as git writes it."""
         section = ""
@@ -67,24 +81,23 @@ def find(start: str) -> Repo | None:
 
 
 def run(folder: str, *arguments: str, timeout: float = 2) -> str | None:
-    """Git's output, or None when git is missing, fails or is too slow. It writes nothing."""
+    output = run_raw(folder, *arguments, timeout=timeout)
+    return None if output is None else output.decode("utf-8", "surrogateescape").rstrip("\n")
+
+
+def run_raw(folder: str, *arguments: str, timeout: float, stdin: bytes = b"") -> bytes | None:
+    """Git's output, or None when git is missing, fails or is too slow. Reading writes nothing."""
     import subprocess
 
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotepath=false"]
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotepath=false", "-C", folder]
     # Inside one of git's own hooks, these would point git at another repo.
     env = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")}
     try:
-        done = subprocess.run(
-            [*command, "-C", folder, *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            env=env,
-            timeout=timeout,
-            check=True,
-        )
+        return subprocess.run(
+            [*command, *arguments], input=stdin, capture_output=True, env=env, timeout=timeout, check=True
+        ).stdout
     except (OSError, subprocess.SubprocessError):
         return None
-    return done.stdout.decode("utf-8", "surrogateescape").rstrip("\n")
 
 
 def _text(*parts: str) -> str:

@@ -33,14 +33,7 @@ class Checkout:
         self.path_id = f"path:{self.path}"
 
     def birth(self) -> str:
-        """Tells this .git from any other: a rename keeps it, and a new repo at the path does not."""
-        if self.repo:
-            for name in ("description", "objects/info"):  # written once, when the repo is made
-                path = os.path.join(self.repo.common_dir, name)
-                if os.path.exists(path):
-                    status = os.stat(path)
-                    return f"{status.st_ino}:{status.st_mtime_ns}"
-        return self.path_id
+        return (self.repo and self.repo.birth()) or self.path_id
 
     def remote(self) -> str:
         return canonical_remote(self.repo.setting('remote "origin"', "url")) if self.repo else ""

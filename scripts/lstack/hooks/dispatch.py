@@ -18,23 +18,25 @@ MODULES = {
     "SessionStart": "session_start",
     "UserPromptSubmit": "prompt",
     "PreToolUse": "pre_tool",
+    "PostToolUse": "post_tool",
+    "PostToolUseFailure": "post_tool",
     "Stop": "stop",
+    "SessionEnd": "session_end",
 }
 
 
-def handle(event: str) -> int:
+def handle(event: str) -> None:
     answer = Answer(event)
     with Boundary(f"the {event} hook", unattended=True) as boundary:
         if event in MODULES:
             _run(event, Payload(sys.stdin.buffer.read()), answer)
     if boundary.message and not isinstance(boundary.error, JunkInputError):
         answer.notices.append(boundary.message)
-    sys.stdout.write(answer.render())
-    return 0
+    print(answer.render(), end="", flush=True)
 
 
 def _run(event: str, payload: Payload, answer: Answer) -> None:
-    problems = []
+    problems = answer.problems
     with Store(hurried=True) as store:
         launch_folder = os.environ.get("CLAUDE_PROJECT_DIR") or payload.cwd
         scope = Scope(

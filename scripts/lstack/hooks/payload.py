@@ -32,6 +32,9 @@ class Payload:
         self.cwd = self._text("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.curdir
         self.transcript_path = self._text("transcript_path")
         self.source = self._text("source")
+        self.reason = self._text("reason")
+        self.error = self._text("error")
+        self.is_interrupt = fields.get("is_interrupt") is True
         self.prompt = self._text("prompt")
         self.reply = self._text("last_assistant_message")
         self.tool = self._text("tool_name")

@@ -1,10 +1,71 @@
-"""PreToolUse."""
+"""PreToolUse: the guards. To let a call pass we say nothing, so the user's own permissions still apply."""
 
 from __future__ import annotations
 
-from lstack.hooks.answer import Answer
+from lstack.core.errors import StoreError
+from lstack.hooks.answer import ASK, DENY, Answer
 from lstack.hooks.payload import Payload
+from lstack.safety import loops
+from lstack.store import guards
+from lstack.store.guards import Guards
 from lstack.store.scope import Scope
+
+
+def guard(payload: Payload, scope: Scope, answer: Answer) -> None:
+    if payload.tool in loops.COMMAND_TOOLS:
+        answer.decide(ASK, "lstack could not finish checking this command.")  # stands only if we crash
+        from lstack.hooks import command_guard
+
+        command_guard.check(payload.input("command"), scope, _guards(scope, answer), answer)
+    elif payload.tool in loops.EDIT_TOOLS:
+        _check_freeze(payload.input("file_path") or payload.input("notebook_path"), scope, answer)
+
+
+def _check_freeze(path: str, scope: Scope, answer: Answer) -> None:
+    if boundary := _guards(scope, answer).boundary:
+        from lstack.safety import freeze, journal
+
+        if not freeze.allows(boundary, path, scope.folder):
+            allowed = freeze.describe(boundary)
+            answer.decide(
+                DENY, f"lstack: edits are frozen to {allowed}, and {path} is outside. If it must change, tell the user."
+            )
+            answer.notices.append(f"stopped an edit of {path}. To lift the freeze: ! lstack unfreeze")
+            journal.note(scope, DENY, "freeze", path)
+
+
+def _guards(scope: Scope, answer: Answer) -> Guards:
+    try:
+        return guards.read(scope.store, scope.session)
+    except StoreError as error:
+        answer.problems.append(
+            f"this session's freeze and mode cannot be read, so only the default mode applies. {error}"
+        )
+        return Guards()
+
+
+def check_for_loop(payload: Payload, scope: Scope, answer: Answer) -> None:
+    if answer.decision or not scope.config.loop_detection:
+        return
+    call, history = loops.ToolCall(payload.tool, payload.tool_input), loops.History(scope)
+    if (error := history.repeated_failure(call)) is not None:
+        from lstack.safety import journal
+
+        advice = "Running it again will not help: find the cause, or change your approach."
+        answer.decide(
+            DENY, f"lstack: this call has failed the same way {loops.FAILURES} times. {advice} The error:\n{error}"
+        )
+        loops.record(scope, call, "denied")
+        journal.note(scope, DENY, "loop", call.subject)
+    elif history.goes_back_and_forth(call):
+        from lstack.safety import journal
+
+        answer.context.append(
+            "lstack: this undoes your earlier change for the second time. "
+            "Neither version has worked; find out why before you switch again."
+        )
+        loops.record(scope, call, "warned")
+        journal.note(scope, "warn", "loop", call.subject)
 
 
 def note_scheduled_prompt(payload: Payload, scope: Scope, _answer: Answer) -> None:
@@ -14,4 +75,4 @@ def note_scheduled_prompt(payload: Payload, scope: Scope, _answer: Answer) -> No
         prompts.note_scheduled(scope, payload.input("prompt"))
 
 
-STEPS = (note_scheduled_prompt,)
+STEPS = (guard, check_for_loop, note_scheduled_prompt)

@@ -9,7 +9,7 @@ from lstack.core.ospath import shell_quote, to_native, to_shell
 from lstack.hooks.answer import Answer
 from lstack.hooks.payload import Payload
 from lstack.memory import briefing, recall
-from lstack.store import events, sessions
+from lstack.store import events, guards, sessions
 from lstack.store.scope import Scope
 
 
@@ -21,11 +21,23 @@ def put_lstack_on_path(_payload: Payload, _scope: Scope, _answer: Answer) -> Non
             files.append(path, line)
 
 
+def inherit(payload: Payload, scope: Scope, answer: Answer) -> None:
+    """/clear and /branch give a new id to what the user thinks of as the same session."""
+    if payload.source not in ("clear", "fork"):
+        return
+    if parent := sessions.predecessor(scope, payload.client_pid):
+        scope.store.write(guards.inherit, {"session": scope.session, "parent": parent})
+        for scheduled in events.latest(scope.store, parent, events.SCHEDULE, 50):
+            events.record(scope, events.SCHEDULE, scheduled.text)
+    elif payload.source == "clear" and not payload.client_pid:
+        answer.notices.append("the cleared session is not known, so a freeze or mode of its own no longer applies")
+
+
 def brief(payload: Payload, scope: Scope, answer: Answer) -> None:
     shown: set[int] = set()
     if payload.source == "resume":
         shown = recall.shown_in_context(scope, scope.session)
-    elif payload.source == "fork" and (parent := sessions.latest_of_client(scope.store.db, payload.client_pid)):
+    elif payload.source == "fork" and (parent := sessions.predecessor(scope, payload.client_pid)):
         shown = recall.shown_in_context(scope, parent)
     answer.context.append(briefing.brief(scope, briefing.GitState(scope), shown))
 
@@ -35,4 +47,4 @@ def record(payload: Payload, scope: Scope, _answer: Answer) -> None:
     events.record(scope, events.START, source=payload.source)
 
 
-STEPS = (put_lstack_on_path, brief, record)
+STEPS = (put_lstack_on_path, inherit, brief, record)

@@ -25,7 +25,10 @@ _INTRODUCED = rf"(?is)\b(?![^\n:]{{0,60}}\b(?:remember|rules?)\b)(?<!\bI )(?:(?:
 def record(scope: Scope, text: str) -> str:
     """Log a prompt, and return where it came from."""
     origin = _origin(scope, text)
-    events.record(scope, events.PROMPT, text if scope.config.capture_prompts else "", origin=origin)
+    data = {"origin": origin}
+    if origin == USER and text.startswith("/"):  # kept even without the text: it is the user's consent for this turn
+        data["skill"] = " ".join(text[1:200].removeprefix("lstack:").split()[:4]) or "/"
+    events.record(scope, events.PROMPT, text if scope.config.capture_prompts else "", limit=events.MAX_TEXT, **data)
     return origin
 
 

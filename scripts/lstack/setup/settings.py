@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+from contextlib import suppress
 from typing import Any
 
 from lstack.core import environment, files, paths
@@ -93,6 +94,21 @@ def _without_ours(group: Document) -> Document | None:
 
 def _is_ours(hook: object) -> bool:
     return isinstance(hook, dict) and str(hook.get("command")).endswith(MARK)
+
+
+def obstacle_to_hook(event: str, project: str) -> str | None:
+    """Why the client would not run our hook for this event in a project, if it would not."""
+    documents = {settings_path(): read(settings_path())}
+    if not any(map(_has_ours, documents[settings_path()].get("hooks", {}).get(event, []))):
+        return f"{settings_path()} has no {event} hook of ours. Run `lstack install`."
+    for name in ("settings.json", "settings.local.json"):
+        path = os.path.join(project, ".claude", name)
+        with suppress(LstackError):  # the client ignores a file that does not parse
+            documents[path] = files.read_object(path)
+    deciding = next((path for path in reversed(documents) if "disableAllHooks" in documents[path]), "")
+    return (
+        f"{deciding} has disableAllHooks. Remove it." if deciding and documents[deciding]["disableAllHooks"] else None
+    )
 
 
 def has_foreign_server(document: Document) -> bool:

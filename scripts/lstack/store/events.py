@@ -19,16 +19,21 @@ if TYPE_CHECKING:
     from lstack.store.store import Store
 
 START = "start"  # data: source
-PROMPT = "prompt"  # data: origin
+END = "end"  # data: reason
+PROMPT = "prompt"  # data: origin, and the skill that the user typed
+TOOL = "tool"  # data: see `safety.loops.record`
+GUARD = "guard"  # data: action, rule
 SCHEDULE = "schedule"  # a prompt that the model set up for later
 RECALL = "recall"  # data: ids, and what else `memory.recall` notes
 
 MAX_TEXT = 8000
+_AFTER_ALL_STORED = 1 << 62
 _COLUMNS = ("at", "agent", "turn", "kind", "text", "data")
 
 
 class Event:
-    def __init__(self, at: int, agent: str, turn: str, kind: str, text: str, data: str) -> None:
+    def __init__(self, id: int, at: int, agent: str, turn: str, kind: str, text: str, data: str) -> None:
+        self.id = id  # gives the order, whatever the clock did
         self.at = at
         self.agent = agent
         self.turn = turn
@@ -37,12 +42,12 @@ class Event:
         self.data: dict[str, Any] = json.loads(data)
 
 
-def stored_form(text: str) -> str:
-    """Redacted before it is clamped, since half a secret matches no pattern."""
-    return clip_middle(redact(text), MAX_TEXT)
+def stored_form(text: str, limit: int = MAX_TEXT) -> str:
+    """Redacted well beyond what is kept, since half a secret matches no pattern."""
+    return clip_middle(redact(clip_middle(text, limit + 64_000)), limit)
 
 
-def record(scope: Scope, kind: str, text: str = "", **data: object) -> None:
+def record(scope: Scope, kind: str, text: str = "", *, limit: int = MAX_TEXT, **data: object) -> None:
     row = {
         "at": clock.now(),
         "project": scope.project,
@@ -50,7 +55,7 @@ def record(scope: Scope, kind: str, text: str = "", **data: object) -> None:
         "agent": scope.agent,
         "turn": scope.turn,
         "kind": kind,
-        "text": stored_form(text),
+        "text": stored_form(text, limit),
         "data": json.dumps(redact_all(data), ensure_ascii=False, separators=(",", ":")),
     }
     scope.store.write(insert, row)
@@ -60,16 +65,20 @@ def insert(db: Connection, row: dict[str, Any]) -> None:
     db.insert("events", row)
 
 
-def latest(store: Store, session: str, kind: str, limit: int) -> list[Event]:
+def latest(store: Store, session: str, kind: str, limit: int, *, agent: str | None = None) -> list[Event]:
     """A session's newest events of one kind, newest first, with those that wait in the spool."""
-    query = f"SELECT {', '.join(_COLUMNS)} FROM events WHERE session = ? AND kind = ? ORDER BY id DESC LIMIT ?"
+    query = f"""SELECT id, {", ".join(_COLUMNS)} FROM events
+                WHERE session = ? AND kind = ? AND agent = coalesce(?, agent) ORDER BY id DESC LIMIT ?"""
     try:
-        rows = store.db.rows(query, session, kind, limit)
+        rows = store.db.rows(query, session, kind, agent, limit)
     except StoreError as error:
         store.failure, rows = error, []
     if store.failure:
-        spooled = [row for row in spool.peek(insert) if (row["session"], row["kind"]) == (session, kind)]
-        rows = [tuple(row[name] for name in _COLUMNS) for row in reversed(spooled)] + rows
+        rows = [
+            (_AFTER_ALL_STORED + position, *(row[name] for name in _COLUMNS))
+            for position, row in enumerate(spool.peek(insert))
+            if (row["session"], row["kind"]) == (session, kind) and agent in (None, row["agent"])
+        ][::-1] + rows
     return [Event(*row) for row in rows[:limit]]
 
 

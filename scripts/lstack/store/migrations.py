@@ -41,6 +41,14 @@ MIGRATIONS = {
         "CREATE INDEX memories_by_use ON memories (project, kind, superseded_by, recalls) WHERE recalls > 0",
         "CREATE TABLE forgotten (uid TEXT PRIMARY KEY, project TEXT NOT NULL, at INTEGER NOT NULL) WITHOUT ROWID",
     ),
+    "guards": (
+        """CREATE TABLE guards (
+            session TEXT PRIMARY KEY, mode TEXT, mode_at INTEGER NOT NULL DEFAULT 0,
+            boundary TEXT NOT NULL DEFAULT '[]', frozen_at INTEGER NOT NULL DEFAULT 0
+        ) WITHOUT ROWID""",
+        "CREATE TABLE allowances (session TEXT, digest TEXT, PRIMARY KEY (session, digest)) WITHOUT ROWID",
+        "ALTER TABLE sessions ADD COLUMN end_reason TEXT",
+    ),
 }
 
 # The tables whose rows follow a project when its id changes.

@@ -1,0 +1,1 @@
+"""Guard rails: the command gate, freeze, loop detection and undo."""

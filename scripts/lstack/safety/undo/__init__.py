@@ -1,0 +1,1 @@
+"""Copies of uncommitted work, taken just before a command can destroy it."""
