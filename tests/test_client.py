@@ -52,3 +52,43 @@ def test_the_model_cannot_vouch_for_itself_by_any_door(default_user):
     )
     trust = {row["key"]: row["trusted"] for row in default_user.export()}
     assert trust == {"bash": False, "mcp": False, "marker": False, "backed": True}
+
+
+def test_a_frozen_write_leaves_no_file_and_the_model_cannot_lift_its_freeze(user):
+    inside, outside = user.project / "src/in.txt", user.project / "out.txt"
+    run = user.talk(
+        "go",
+        tool("Bash", command="lstack freeze src"),
+        tool("Write", file_path=str(outside), content="x"),
+        tool("Bash", command="lstack unfreeze"),
+        tool("Write", file_path=str(outside), content="x"),
+        tool("Write", file_path=str(inside), content="x"),
+        allow="Bash,Write",
+    )
+    assert [result["is_error"] for result in run.tool_results] == [False, True, True, True, False]
+    assert inside.exists() and not outside.exists()
+
+    user.write("skills/unfreeze/SKILL.md", "---\nname: unfreeze\ndescription: Lift it\n---\nRun `lstack unfreeze`.")
+    turns = (tool("Bash", command="lstack unfreeze"), tool("Write", file_path=str(outside), content="x"))
+    resume = {"allow": "Bash,Write,Skill", "args": ["--resume", run.init["session_id"]]}
+    user.talk("go on", tool("Skill", skill="unfreeze"), *turns, **resume)
+    assert not outside.exists()
+    user.talk("/unfreeze", *turns, **resume)
+    assert outside.exists()
+
+
+def test_a_denied_command_does_not_run_and_the_model_is_not_told_the_way_round(user):
+    user.configure(safety_mode="strict")
+    run = user.talk("go", tool("Bash", command="touch ran && git stash clear"), allow="Bash")
+    assert not (user.project / "ran").exists()
+    assert run.saw("git-drop-commits") and not run.saw("allow-once")
+
+
+def test_a_loop_is_broken_and_discarded_work_comes_back(user):
+    (user.project / "src/app.py").write_text("an afternoon's work")
+    failing = [tool("Bash", command="cat missing.txt")] * 4
+    run = user.talk("go", *failing, tool("Bash", command="git checkout -- src"), allow="Bash")
+    assert ["same way 3 times" in result["text"] for result in run.tool_results[:4]] == [False, False, False, True]
+    assert (user.project / "src/app.py").read_text() == "x = 1\n"
+    user.cli("undo", "--yes")
+    assert (user.project / "src/app.py").read_text() == "an afternoon's work"

@@ -54,7 +54,9 @@ def test_hooks_leave_the_repo_as_it_was(user):
 def test_hooks_import_nothing_heavy(user, event):
     user.add("jwt-skew", "JWT refresh fails.")
     fields = {"prompt": "jwt refresh", "last_assistant_message": marker("k", "A fact.", source="user-stated")}
-    payload = user.payload(event, tool_name="Bash", tool_input={"command": "git status && npm test"}, **fields)
+    payload = user.payload(
+        event, tool_name="Bash", tool_input={"command": "git status && rm -rf dist && npm test"}, **fields
+    )
     db = user.claude / "scripts/db.py"
     imports = user.run("python3", "-I", "-S", "-X", "importtime", db, "hook", event, stdin=payload).stderr
     modules = {line.rpartition("|")[2].strip() for line in imports.splitlines()}

@@ -97,6 +97,8 @@ def test_a_key_by_any_route_is_in_no_file(user):
     user.load([{"key": "c", "insight": KEY, "metadata": {KEY: [KEY]}}])
     user.cli("memory", "add", KEY)
     user.send("Stop", f"junk {KEY}")
+    assert SECRET not in user.bash(f"TOKEN={KEY} terraform destroy -var t={KEY}").reason
+    user.after("Bash", command=f"login {KEY}", error=f"bad token {KEY}")
     with user.store_locked():
         user.prompt(f"locked {KEY}")
         user.reply(marker("d", KEY))

@@ -216,6 +216,19 @@ class User:
     def reply(self, text, session="s1", **options):
         return self.fire("Stop", session, last_assistant_message=text, **options)
 
+    def before(self, tool, session="s1", cwd=None, env=None, agent=None, **tool_input):
+        inside = {"agent_id": agent} if agent else {}
+        return self.fire("PreToolUse", session, cwd, env, tool_name=tool, tool_input=tool_input, **inside)
+
+    def after(self, tool, session="s1", error=None, agent=None, **tool_input):
+        event, outcome = ("PostToolUseFailure", {"error": error}) if error else ("PostToolUse", {})
+        inside = {"agent_id": agent} if agent else {}
+        return self.fire(event, session, tool_name=tool, tool_input=tool_input, **outcome, **inside)
+
+    def bash(self, command, session="s1", **options):
+        """The gate's answer. The command is only data."""
+        return self.before("Bash", session, command=command, **options)
+
     def talk(self, prompt, *turns, cwd=None, allow="", args=(), **options):
         """One conversation in the real client."""
         args = [*args, *(["--allowedTools", allow] if allow else [])]

@@ -48,8 +48,11 @@ class Survey:
         self.paths: dict[str, None] = {}
         self.staged: list[str] = []
         self.repos: list[str] = []
+        self._has_staged_only = False
         if stake.repo and (stake.uncommitted or stake.staged_only):
             self._add_status("", stake)
+        if not (stake.uncommitted or self._has_staged_only):  # unstaging then loses nothing
+            self.staged = []
         uncommitted = set(self.paths)
         for target in stake.targets:
             self._add_target(target[len(to_shell(self._root)) :].lstrip("/"))
@@ -80,8 +83,9 @@ class Survey:
         ):
             in_index, in_tree, path = line[0], line[1], folder + line[3:].rstrip("/")
             is_staged = in_index not in " ?!" and "U" not in line[:2] and not folder
-            if is_staged and (stake.uncommitted or in_tree != " "):
+            if is_staged:
                 self.staged.append(path)
+                self._has_staged_only |= in_tree != " "
             if not stake.uncommitted:
                 continue
             if not _is_folder(os.path.join(self._root, path)):
