@@ -21,6 +21,8 @@ def test_a_freeze_holds_for_every_edit_tool_and_for_its_session_alone(user):
             False,
         ]
     assert may_write(user, "a.py", tool="Read") and may_write(user, "a.py", "s2")
+    assert may_write(user, user.claude / "plans/plan.md") and not may_write(user, user.claude / "settings.json")
+    assert "is a glob" in user.error("freeze", "src/**", session="s1")
     assert str(user.project / "src") in user.cli("freeze", "--show", session="s1").stdout
     user.cli("unfreeze", session="s1")
     assert may_write(user, "a.py")
@@ -84,8 +86,9 @@ def test_guards_survive_compaction_resume_and_clear(user):
 
 
 def test_without_the_clients_pid_clear_follows_the_session_that_just_ended_or_says_so(user):
-    assert "no longer applies" in user.start("s0", "clear").notice
+    user.start()
     user.cli("freeze", "src", session="s1")
+    assert "starts with no freeze" in user.start("forked", "fork").notice
     user.replay("SessionEnd-clear")
     user.replay("SessionStart-clear", "s2")
     assert not may_write(user, "a.py", "s2")
@@ -118,6 +121,8 @@ def test_a_guard_that_nothing_would_enforce_is_not_reported(user):
     assert "disableAllHooks" in user.error("freeze", "src", session="s1")
     local.unlink()
     settings = json.loads((user.claude / "settings.json").read_text())
+    user.write("settings.json", {**settings, "statusLine": "echo hi"})
+    assert "ignores the whole file" in user.error("freeze", "src", session="s1")
     del settings["hooks"]["PreToolUse"]
     user.write("settings.json", settings)
     assert "no PreToolUse hook" in user.error("safety", "strict", session="s1")

@@ -161,6 +161,15 @@ def test_only_the_matching_skill_typed_in_this_turn_is_consent(user):
     user.prompt("thanks")
     user.before("Skill", skill="unfreeze")
     assert not may_unfreeze()
+    user.cli("freeze", "src", session="s1")
+    user.prompt("/freeze docs/")
+    assert decisions(user, "lstack freeze docs", "lstack freeze /", "lstack freeze docs --session s2") == [
+        None,
+        "ask",
+        "ask",
+    ]
+    both = user.bash(f"{LASTING}; lstack unfreeze").reason
+    assert "loosens a guard" in both and "destroys infrastructure" in both
     user.prompt("/careful")
     assert decisions(user, "lstack safety off") == ["ask"]
     user.prompt("/lstack:careful off")

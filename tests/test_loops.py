@@ -42,11 +42,13 @@ def test_recorded_failures_count_and_are_logged(user):
     [
         lambda user: user.replay("PostToolUse-Edit"),
         lambda user: user.replay("PostToolUse-Bash"),
+        lambda user: user.replay("PostToolUse-Edit", agent_id="helper"),
+        lambda user: user.after("Bash", error="Exit code 1", command="sed -i s/a/b/ a.py && pytest -x"),
         lambda user: user.prompt("try again"),
         lambda user: user.after("Bash", error="Exit code 1\nanother error", **TEST),
         lambda user: user.fire("PostToolUseFailure", tool_name="Bash", tool_input=TEST, error="x", is_interrupt=True),
     ],
-    ids=["edit", "command", "prompt", "other-error", "interrupt"],
+    ids=["edit", "command", "helpers-edit", "shell-edit", "prompt", "other-error", "interrupt"],
 )
 def test_what_may_have_changed_things_starts_the_count_again(user, between):
     fail(user, 2)
@@ -97,7 +99,7 @@ def test_it_works_without_keeping_text_and_can_be_switched_off(user):
         ("Write", {"file_path": "/p/a", "content": "1"}, {"file_path": "/p/a", "content": "2"}, True),
         ("Bash", {"command": "npm install x"}, {"command": "npm uninstall x"}, True),
         ("Bash", {"command": "mv a b"}, {"command": "mv b a"}, True),
-        ("Bash", {"command": "git status"}, {"command": "git diff"}, False),
+        ("Bash", {"command": "git diff a b"}, {"command": "git diff b a"}, False),
         ("Edit", edit("a", "b"), edit("c", "d"), False),
     ],
 )

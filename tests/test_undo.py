@@ -71,6 +71,8 @@ def busy(user):
         "cd src && rm -r '[id]' .env",
         "rm -rf s*",
         "rm src/.env",
+        "mv src old && rm -rf old",
+        "git stash -q && git stash drop -q",
         "find . -name '*.py' -delete",
         "for f in src/.env src/clean.py; do rm $f; done",
     ],
@@ -144,8 +146,11 @@ def test_a_snapshot_that_has_to_be_skipped_makes_the_gate_ask(user):
     with (user.project / "src/huge.bin").open("wb") as file:
         file.truncate(survey.MAX_BYTES + 1)
     answer = user.bash("rm -rf src")
-    assert answer.decision == "ask" and "the limit is 256 MB" in answer.reason
-    assert user.bash("rm src/huge.bin").decision is None
+    assert answer.decision == "ask" and "src/huge.bin would take it past 256 MB" in answer.reason
+    answer = user.bash("rm src/huge.bin src/app.py")
+    assert answer.decision is None and "undo cannot restore" in answer.notice
+    assert user.json("undo")[0]["files"] == 1
+    assert user.bash("git reset --hard").decision is None  # it leaves an untracked file alone
     user.cli("safety", "off", session="s1")
     answer = user.bash("git clean -fd")
     assert answer.decision is None and "undo cannot restore" in answer.notice
@@ -154,6 +159,38 @@ def test_a_snapshot_that_has_to_be_skipped_makes_the_gate_ask(user):
 def test_deleting_a_repo_within_the_project_is_asked_about(user):
     user.new_project("project/vendor/lib")
     assert "history is not saved" in user.bash("rm -rf vendor").reason
+    assert [user.bash(f"git clean {flags}").decision for flags in ("-fd", "-ffd")] == [None, "ask"]
+
+
+def test_later_edits_to_other_files_stay_unless_asked_for(busy):
+    run(busy, "rm -r 'src/[id]'")
+    (busy.project / "src/app.py").write_text("later work")
+    (snapshot,) = busy.json("undo")
+    busy.cli("undo", "--yes")
+    assert (busy.project / "src/[id]/empty").is_dir() and (busy.project / "src/app.py").read_text() == "later work"
+    busy.cli("undo", snapshot["id"], "--yes", "--everything", "--path", "src/app.py")
+    assert (busy.project / "src/app.py").read_bytes().startswith(b"crlf")
+
+
+def test_changed_source_in_a_folder_with_a_generated_name_is_saved(user):
+    script = user.write(user.project / "build/release.sh", "old")
+    user.commit()
+    script.write_text("new")
+    run(user, "rm -rf build")
+    user.cli("undo", "--yes")
+    assert script.read_text() == "new"
+
+
+def test_each_worktree_has_its_own_latest(busy):
+    tree = busy.home / "tree"
+    busy.git("worktree", "add", "-q", tree)
+    (tree / "notes.txt").write_text("work")
+    busy.bash("git reset --hard")
+    busy.bash("rm -r src", cwd=tree)
+    assert [one["command"] for one in busy.json("undo")] == ["git reset --hard"]
+    run(busy, "git worktree remove --force ../tree")
+    busy.cli("undo", "--yes")
+    assert (tree / "notes.txt").read_text() == "work"
 
 
 def test_a_restore_neither_follows_a_symlink_nor_trusts_a_damaged_pack(busy):

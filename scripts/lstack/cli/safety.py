@@ -13,7 +13,7 @@ from lstack.core.errors import LstackError
 from lstack.core.ospath import to_native
 from lstack.safety import freeze, gate, journal, live_sessions, modes
 from lstack.setup import settings
-from lstack.store import events, guards
+from lstack.store import events, guards, sessions
 from lstack.store.guards import Guards
 from lstack.store.scope import Scope
 
@@ -132,15 +132,25 @@ def _in_session_if_any(call: Call) -> Scope:
 
 
 def _armable(call: Call) -> Scope:
-    if obstacle := settings.obstacle_to_hook("PreToolUse", call.scope.checkout.root):
+    scope = _in_session(call)
+    if obstacle := _obstacle(scope):
         raise LstackError(f"nothing would enforce this, so it is not set: {obstacle}")
-    return _in_session(call)
+    if not sessions.launch_folder(scope.store, scope.session):
+        scope.store.notices.append("no hook has reported this session yet. If it began before the install, restart it.")
+    return scope
+
+
+def _obstacle(scope: Scope) -> str | None:
+    launch_folder = sessions.launch_folder(scope.store, scope.session)
+    return settings.obstacle_to_hook("PreToolUse", launch_folder or scope.checkout.root)
 
 
 def _boundary(call: Call) -> list[dict[str, str]]:
     given = [*call.args.paths, *call.args.allow]
     if not given or not all(given):
         raise LstackError(f"name what may be edited, as in `lstack {call.name} src/auth`.")
+    if glob := next((path for path in given if "*" in path), None):
+        raise LstackError(f"{glob} is a glob. Name folders or files: a folder covers all that lies under it.")
     return [freeze.entry(os.path.expanduser(path), os.path.abspath(call.scope.folder)) for path in given]
 
 
@@ -161,7 +171,7 @@ def _status(scope: Scope) -> dict[str, Any]:
         "allowed_once": guards.allowances(scope.store.db, scope.session),
         "blocked": actions.count("deny"),
         "warned": actions.count("ask") + actions.count("warn"),
-        "not_enforced": settings.obstacle_to_hook("PreToolUse", scope.checkout.root),
+        "not_enforced": _obstacle(scope),
         "state": paths.database(),
         "log": log.path_of("safety-events"),
     }

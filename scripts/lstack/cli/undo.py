@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from lstack.cli import output
@@ -20,6 +21,8 @@ MAX_SHOWN = 40
     argument(
         "id", nargs="?", help="the snapshot to preview or restore; with --yes or --dry-run, the latest by default"
     ),
+    argument("--path", action="append", default=[], help="only this file or folder, from the repo's root; repeatable"),
+    flag("--everything", help="also roll back files that changed since, but not by the command"),
     flag("--list", help="list the snapshots, as with no arguments"),
     flag("--all-projects", help="list every folder's"),
     flag("--dry-run", help="only preview"),
@@ -39,21 +42,22 @@ def undo(call: Call) -> None:
             f"there is no snapshot {args.id or 'of this folder'}. `lstack undo --all-projects` lists them."
         )
     root = restore.root_of(snapshot, call.scope.checkout)
-    steps = restore.plan(snapshot, root)
+    steps = restore.plan(snapshot, root, [os.path.normpath(path) for path in args.path], everything=args.everything)
     changes = [{"action": step.action, "path": step.entry["path"]} for step in steps if step.entry["kind"] != FOLDER]
     record = {**_record(snapshot), "root": root, "changes": changes, "restored": False, "undo_id": None}
     lines = [f"Snapshot {snapshot.id} of {root}, from before: {snapshot.about['command']}"]
     lines += [f"  {change['action']:9} {one_line(change['path'])}" for change in changes[:MAX_SHOWN]]
     lines += [f"  and {len(changes) - MAX_SHOWN:,} more"] if len(changes) > MAX_SHOWN else []
-    if not steps:
-        call.report(record, f"{lines[0]}\nEverything is as it was then.")
+    blocked = [step for step in steps if step.action == restore.BLOCKED]
+    if all(step.action == restore.KEEP for step in steps):
+        call.report(record, "\n".join([*lines, "There is nothing to restore."]))
     elif args.dry_run or not args.yes:
         call.report(record, "\n".join([*lines, f"To restore it: lstack undo {snapshot.id} --yes"]))
     else:
         before = restore.restore(snapshot, root, steps)
-        lines.append(f"Restored. To take this back: lstack undo {before.id} --yes")
+        lines.append(f"Restored{' in part' if blocked else ''}. To take this back: lstack undo {before.id} --yes")
         call.report({**record, "restored": True, "undo_id": before.id}, "\n".join(lines))
-        if blocked := [step for step in steps if step.action == restore.BLOCKED]:
+        if blocked:
             raise LstackError(
                 f"{counted(len(blocked), 'path')} could not be restored, since something of another kind is in the way "
                 f"of {blocked[0].entry['path']}. Move it aside, and run `lstack undo {snapshot.id} --yes` again."

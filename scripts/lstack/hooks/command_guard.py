@@ -20,15 +20,13 @@ def check(command: str, scope: Scope, armed: Guards, answer: Answer) -> None:
     is_allowed = verdict.decision != PASS and not verdict.is_hard and _use_allowance(scope, command)
     if is_allowed:
         verdict = Verdict(PASS)
-    if verdict.decision != DENY and (gap := _snapshot(inspection)):
-        if (
-            verdict.decision == PASS
-            and inspection.mode(armed) != modes.OFF
-            and not (is_allowed or gate.is_overridden() or _use_allowance(scope, command))
-        ):
+    stakes = Stakes(inspection.reading.calls if scope.config.undo_snapshots else [], inspection.site)
+    if verdict.decision != DENY and (gap := _snapshot(inspection, stakes)):
+        may_ask = verdict.decision == PASS and stakes.are_sweeping and inspection.mode(armed) != modes.OFF
+        if may_ask and not (is_allowed or gate.is_overridden() or _use_allowance(scope, command)):
             verdict = Verdict(CONFIRM, Rule("no-snapshot", ASK, "", f"undo could not restore it ({gap})"), verdict.call)
         else:
-            answer.notices.append(f"undo cannot restore what this command deletes: {gap}")
+            answer.notices.append(f"undo cannot restore all that this command deletes: {gap}")
     answer.decide(None if verdict.decision == PASS else verdict.decision, verdict.reason())
     if verdict.rule and verdict.decision != PASS:
         from lstack.safety import journal
@@ -57,10 +55,7 @@ def _use_allowance(scope: Scope, command: str) -> bool:
     return is_used
 
 
-def _snapshot(inspection: Inspection) -> str:
-    if not inspection.scope.config.undo_snapshots:
-        return ""
-    stakes = Stakes(inspection.reading.calls, inspection.site)
+def _snapshot(inspection: Inspection, stakes: Stakes) -> str:
     if not (stakes.by_root or stakes.unplaced):
         return ""
     from lstack.safety.undo.protect import protect

@@ -25,7 +25,7 @@ def _check_freeze(path: str, scope: Scope, answer: Answer) -> None:
     if boundary := _guards(scope, answer).boundary:
         from lstack.safety import freeze, journal
 
-        if not freeze.allows(boundary, path, scope.folder):
+        if not (freeze.allows(boundary, path, scope.folder) or freeze.is_the_clients_own(path)):
             allowed = freeze.describe(boundary)
             answer.decide(
                 DENY, f"lstack: edits are frozen to {allowed}, and {path} is outside. If it must change, tell the user."

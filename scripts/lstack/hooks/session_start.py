@@ -29,8 +29,8 @@ def inherit(payload: Payload, scope: Scope, answer: Answer) -> None:
         scope.store.write(guards.inherit, {"session": scope.session, "parent": parent})
         for scheduled in events.latest(scope.store, parent, events.SCHEDULE, 50):
             events.record(scope, events.SCHEDULE, scheduled.text)
-    elif payload.source == "clear" and not payload.client_pid:
-        answer.notices.append("the cleared session is not known, so a freeze or mode of its own no longer applies")
+    elif guards.any_in_project(scope.store.db, scope.project):
+        answer.notices.append("it is not known which session this one came from, so it starts with no freeze or mode")
 
 
 def brief(payload: Payload, scope: Scope, answer: Answer) -> None:

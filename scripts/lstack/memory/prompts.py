@@ -27,7 +27,7 @@ def record(scope: Scope, text: str) -> str:
     origin = _origin(scope, text)
     data = {"origin": origin}
     if origin == USER and text.startswith("/"):  # kept even without the text: it is the user's consent for this turn
-        data["skill"] = " ".join(text[1:200].removeprefix("lstack:").split()[:4]) or "/"
+        data["skill"] = " ".join(text[1:200].removeprefix("lstack:").split()[:12]) or "/"
     events.record(scope, events.PROMPT, text if scope.config.capture_prompts else "", limit=events.MAX_TEXT, **data)
     return origin
 

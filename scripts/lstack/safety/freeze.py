@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lstack.core import git
+from lstack.core import git, paths
 from lstack.core.ospath import has_drive, to_native, to_shell
 from lstack.safety import places
 
@@ -23,6 +23,13 @@ def allows(boundary: list[dict[str, str]], path: str, cwd: str = "/") -> bool:
         or (one["repo"] and one["repo"] == target["repo"] and places.is_within(target["within"], one["within"]))
         for one in boundary
     )
+
+
+def is_the_clients_own(path: str) -> bool:
+    """Plan mode and auto memory write their notes with the edit tools."""
+    folder = places.real(paths.config_dir())
+    names = entry(path)["path"].removeprefix(folder + "/").split("/")
+    return names[0] == "plans" or (names[0] == "projects" and names[2:3] == ["memory"])
 
 
 def describe(boundary: list[dict[str, str]]) -> str:

@@ -70,10 +70,12 @@ class Inspection:
         elif OVERRIDE in self.command and self._sets_override():
             what = f"it sets {OVERRIDE} to get past the gate" + (f", and {found[0].reason}" if found else "")
             return Verdict(CONFIRM, Rule("override", ASK, "", what, "Only the user can agree to that."), verdict.call)
-        if verdict.decision == PASS and any(call.name in ("lstack", "db.py") for call in self.reading.calls):
+        if verdict.decision != DENY and any(call.name in ("lstack", "db.py") for call in self.reading.calls):
             from lstack.safety import loosening
 
-            verdict = loosening.verdict(self, guards, mode) or verdict
+            if (loosens := loosening.verdict(self, guards, mode)) and loosens.rule:
+                loosens.rule.safer += f" Also: {verdict.reason()}" if verdict.decision == CONFIRM else ""
+                return loosens
         return verdict
 
     def _most_severe(self) -> tuple[Rule, Call | None] | None:

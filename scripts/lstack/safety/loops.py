@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 COMMAND_TOOLS = ("Bash", "Monitor")
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 FAILURES = 3
-LOOK_BACK = 30
+LOOK_BACK = 60
 MAX_ERROR = 1500
 
 _INCIDENTAL_INPUT = ("description", "timeout", "timeout_ms")
@@ -27,7 +27,11 @@ _INCIDENTAL_OUTPUT = (
     r"\d+(?:\.\d+)? ?(?:ms|[mµn]?s|sec(?:ond)?s?)\b|\d\d[:_]\d\d[:_]\d\d[\d._]*|0x[0-9a-f]+|[0-9a-f-]{12,}"
     r"|(?i:pid|seed|node:|duration_ms)\W{0,3}[\d.]+|/tmp/\S+"
 )
-_POLLS = r"\b(?:sleep|wait|watch|pg_isready|rollout status|gh (?:pr checks|run view))\b|/(?:health|ready)"
+_POLLS = (
+    r"(?:^|[;&|(\n]|\bdo) *(?:sleep|wait|watch|pg_isready|nc -z|gh (?:pr checks|run view))\b|rollout status"
+    r"|\b(?:curl|wget)\b.{0,200}/(?:health|ready|status)"
+)
+_MAY_EDIT = r"\b(?:sed|perl) +-\w*i|\b(?:tee|patch|git apply|mv|cp)\b|(?<![\d&])>(?!&| ?/dev/)"
 _OPPOSITES = (
     "install:uninstall install:remove install:rm i:uninstall add:remove add:rm add:reset mkdir:rmdir touch:rm "
     "apply:delete push:pop :pop :-R :--reverse upgrade:downgrade migrate:rollback link:unlink enable:disable +x:-x"
@@ -68,10 +72,11 @@ def record(scope: Scope, call: ToolCall, outcome: str, error: str = "") -> None:
 
 
 class History:
-    """This agent's calls since the user last spoke, newest first."""
+    """This agent's calls, and anyone's edits, since the user last spoke. Newest first."""
 
     def __init__(self, scope: Scope) -> None:
-        self._events = events.latest(scope.store, scope.session, events.TOOL, LOOK_BACK, agent=scope.agent)
+        everyones = events.latest(scope.store, scope.session, events.TOOL, LOOK_BACK)
+        self._events = [event for event in everyones if event.agent == scope.agent or _is_edit(event)]
         if len(self._events) >= FAILURES:
             prompts = events.latest(scope.store, scope.session, events.PROMPT, 5)
             spoke = next((prompt.id for prompt in prompts if prompt.data.get("origin") == "user"), 0)
@@ -79,12 +84,14 @@ class History:
 
     def repeated_failure(self, call: ToolCall) -> str | None:
         """The error, when this call has just failed alike three times with nothing changed between."""
+        if sum(event.data["call"] == call.digest for event in self._events) < FAILURES:
+            return None
         failures: list[Event] = []
         for event in self._events:
             outcome, is_same = event.data["outcome"], event.data["call"] == call.digest
             if is_same and outcome == "failed":
                 failures.append(event)
-            elif is_same or (outcome == "ok" and ("change" in event.data or event.data["tool"] in COMMAND_TOOLS)):
+            elif is_same or _may_have_changed_things(event):
                 break
         last = failures[:FAILURES]
         if len(last) < FAILURES or len({event.data.get("failure") for event in last}) > 1:
@@ -106,20 +113,30 @@ class History:
             if len(steps) < 3 or steps[0] != steps[2] or steps[1] != call.change or steps[0] == call.change:
                 return False
             return bool(steps[0][1:] == [after, before] or not (before or steps[0][1]))
-        if call.tool not in COMMAND_TOOLS:
-            return False
-        earlier = next((i for i, one in enumerate(done) if one.data["call"] == call.digest), None)
-        if earlier is None or any("change" in one.data for one in done[:earlier]):
-            return False
-        before_it = {one.data["call"] for one in done[earlier + 1 :]}
-        return any(one.data["call"] in before_it and _are_opposites(one.text, call.subject) for one in done[:earlier])
+        last = [one for one in done if one.data["tool"] in COMMAND_TOOLS or _is_edit(one)][:3]
+        calls = [one.data["call"] for one in last]
+        is_alternating = call.tool in COMMAND_TOOLS and calls[1:] == [call.digest, *calls[:1]]
+        return is_alternating and _are_opposites(last[0].text, call.subject)
+
+
+def _is_edit(event: Event) -> bool:
+    return "change" in event.data and event.data["outcome"] == "ok"
+
+
+def _may_have_changed_things(event: Event) -> bool:
+    """A command that failed may still have edited a file first, as in `sed -i ... && pytest`."""
+    if event.data["tool"] not in COMMAND_TOOLS:
+        return _is_edit(event)
+    return event.data["outcome"] == "ok" or (
+        event.data["outcome"] == "failed" and bool(re.search(_MAY_EDIT, event.text))
+    )
 
 
 def _are_opposites(one: str, other: str) -> bool:
     """`npm install x` and `npm uninstall x`, or the same words in another order: `mv a b` and `mv b a`."""
     first, second = (re.findall(r"[\w.+@-]+", text) for text in (one, other))
     if sorted(first) == sorted(second):
-        return first != second and first[0] == second[0] and first[0] in ("mv", "sed", "perl", "git")
+        return first != second and first[0] == second[0] and first[0] in ("mv", "sed", "perl")
     only_first, only_second = (
         " ".join(word for word in a if word not in b) for a, b in ((first, second), (second, first))
     )

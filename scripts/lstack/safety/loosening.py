@@ -23,7 +23,6 @@ _SKILLS = {
     "guard --clear": ("unfreeze", "guard clear", "guard off"),
     "safety off": ("careful off", "guard off", "guard clear"),
     "safety standard": ("careful standard", "careful off", "guard off", "guard clear"),
-    "learn promote": ("remember",),
 }
 
 
@@ -36,7 +35,7 @@ def verdict(inspection: Inspection, guards: Guards, mode: str) -> Verdict | None
         effect = _effect(name, options, call, guards, mode)
         if _hides_its_session(inspection):
             effect = "hides that it comes from the model"
-        elif effect and _user_typed_the_skill(inspection.scope, name):
+        elif effect and _user_typed_the_skill(inspection.scope, name, options):
             continue
         if effect:
             return Verdict(
@@ -53,6 +52,8 @@ def _effect(name: str, options: Options, call: Call, guards: Guards, mode: str) 
     given = {option for option, _ in options.given}
     if given & {"--help", "-h", "--dry-run", "--list", "--show"}:
         return None
+    if name == "undo" and (given or options.operands) and not given & {"--yes", "-y"} and all(map(is_known, call.args)):
+        return None  # a preview
     if name == "guard --clear":
         return LOOSENS
     if not is_known(name) or name == "hook":
@@ -80,12 +81,15 @@ def _hides_its_session(inspection: Inspection) -> bool:
     )
 
 
-def _user_typed_the_skill(scope: Scope, name: str) -> bool:
+def _user_typed_the_skill(scope: Scope, name: str, options: Options) -> bool:
     """Only a prompt that the user typed notes its `/skill`, and it counts for that turn alone."""
     prompts = events.latest(scope.store, scope.session, events.PROMPT, 1)
-    if scope.agent or not prompts or prompts[0].turn != scope.turn:
+    if scope.agent or options.has("--session") or not prompts or prompts[0].turn != scope.turn:
         return False
     skill, *words = str(prompts[0].data.get("skill", "/")).lower().replace("--", "").split()
+    named = [*options.operands, *options.values("--allow")] if name in ("freeze", "guard") else []
+    if words and not {path.lower().strip("./") for path in named} <= {word.strip("./,@") for word in words}:
+        return False  # they said where, and this is somewhere else
     first, _, last = name.replace("--", "").partition(" ")
     own = (first,) if not last else (last, f"{first} {last}")
     return any(skill == one.split()[0] and set(one.split()[1:]) <= set(words) for one in (*own, *_SKILLS.get(name, ())))

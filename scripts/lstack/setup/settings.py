@@ -17,6 +17,8 @@ Document = dict[str, Any]
 
 MARK = " --lstack"  # ends each of our commands, so we know them even on another machine
 SERVER = "lstack"
+_OBJECTS = ("statusLine", "spinnerVerbs", "permissions", "env", "enabledPlugins")
+_PROJECT_FILES = ("settings.json", "settings.local.json")
 
 
 def settings_path() -> str:
@@ -96,13 +98,14 @@ def _is_ours(hook: object) -> bool:
     return isinstance(hook, dict) and str(hook.get("command")).endswith(MARK)
 
 
-def obstacle_to_hook(event: str, project: str) -> str | None:
-    """Why the client would not run our hook for this event in a project, if it would not."""
+def obstacle_to_hook(event: str, folder: str) -> str | None:
+    """Why the client would not run our hook for this event in a folder, if it would not."""
     documents = {settings_path(): read(settings_path())}
     if not any(map(_has_ours, documents[settings_path()].get("hooks", {}).get(event, []))):
         return f"{settings_path()} has no {event} hook of ours. Run `lstack install`."
-    for name in ("settings.json", "settings.local.json"):
-        path = os.path.join(project, ".claude", name)
+    if wrong := [name for name in _OBJECTS if not isinstance(documents[settings_path()].get(name, {}), dict)]:
+        return f'"{wrong[0]}" in {settings_path()} must be an object, or Claude Code ignores the whole file.'
+    for path in (os.path.join(folder, ".claude", name) for name in _PROJECT_FILES):
         with suppress(LstackError):  # the client ignores a file that does not parse
             documents[path] = files.read_object(path)
     deciding = next((path for path in reversed(documents) if "disableAllHooks" in documents[path]), "")

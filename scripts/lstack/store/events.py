@@ -65,19 +65,18 @@ def insert(db: Connection, row: dict[str, Any]) -> None:
     db.insert("events", row)
 
 
-def latest(store: Store, session: str, kind: str, limit: int, *, agent: str | None = None) -> list[Event]:
+def latest(store: Store, session: str, kind: str, limit: int) -> list[Event]:
     """A session's newest events of one kind, newest first, with those that wait in the spool."""
-    query = f"""SELECT id, {", ".join(_COLUMNS)} FROM events
-                WHERE session = ? AND kind = ? AND agent = coalesce(?, agent) ORDER BY id DESC LIMIT ?"""
+    query = f"SELECT id, {', '.join(_COLUMNS)} FROM events WHERE session = ? AND kind = ? ORDER BY id DESC LIMIT ?"
     try:
-        rows = store.db.rows(query, session, kind, agent, limit)
+        rows = store.db.rows(query, session, kind, limit)
     except StoreError as error:
         store.failure, rows = error, []
     if store.failure:
         rows = [
             (_AFTER_ALL_STORED + position, *(row[name] for name in _COLUMNS))
             for position, row in enumerate(spool.peek(insert))
-            if (row["session"], row["kind"]) == (session, kind) and agent in (None, row["agent"])
+            if (row["session"], row["kind"]) == (session, kind)
         ][::-1] + rows
     return [Event(*row) for row in rows[:limit]]
 

@@ -54,6 +54,13 @@ def inherit(db: Connection, row: dict[str, Any]) -> None:
     db.rows(query, row["session"], row["parent"])
 
 
+def any_in_project(db: Connection, project: str) -> bool:
+    query = (
+        "SELECT 1 FROM guards JOIN sessions ON id = session WHERE project = ? AND (mode NOT NULL OR boundary != '[]')"
+    )
+    return bool(db.value(query, project))
+
+
 def allow_once(db: Connection, session: str, digest: str) -> None:
     db.insert("allowances", {"session": session, "digest": digest}, "REPLACE")
 

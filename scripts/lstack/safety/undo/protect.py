@@ -20,16 +20,15 @@ def protect(scope: Scope, command: str, stakes: Stakes) -> str:
     deadline = Deadline()
     for stake in stakes.by_root.values():
         try:
-            gap = _save(scope, command, stake, deadline)
+            gaps += _save(scope, command, stake, deadline)
         except (NotSavedError, OSError) as error:
-            gap = f"no snapshot was taken: {error}"
-        gaps += [gap] if gap and stake.is_required else []
-    return "; ".join(gaps)
+            gaps.append(f"no snapshot was taken: {error}")
+    return "; ".join(gaps[:3])
 
 
-def _save(scope: Scope, command: str, stake: Stake, deadline: Deadline) -> str:
+def _save(scope: Scope, command: str, stake: Stake, deadline: Deadline) -> list[str]:
     survey = Survey(stake, deadline)
-    if survey.paths or survey.staged:
+    if any(survey.paths.values()) or any(survey.staged.values()) or (survey.paths and stake.targets):
         about = {
             "command": clip(one_line(events.stored_form(command)), 200),
             "session": scope.session,
@@ -39,4 +38,4 @@ def _save(scope: Scope, command: str, stake: Stake, deadline: Deadline) -> str:
         snapshot = snapshots.take(stake.root, survey.paths, survey.staged, deadline, **about)
         snapshots.expire()
         journal.note(scope, "snapshot", "undo", command, id=snapshot.id, files=snapshot.about["files"])
-    return f"{survey.repos[0]} is a git repository, and history is not saved" if survey.repos else ""
+    return survey.gaps

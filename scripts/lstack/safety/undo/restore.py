@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from lstack.core import files, git
 from lstack.core.errors import LstackError
 from lstack.core.project import Checkout
+from lstack.safety.places import is_within
 from lstack.safety.undo import snapshots
 from lstack.safety.undo.snapshots import ABSENT, FILE, FOLDER, LINK, Snapshot
 from lstack.safety.undo.survey import Deadline
@@ -17,7 +18,9 @@ from lstack.safety.undo.survey import Deadline
 if TYPE_CHECKING:
     from lstack.safety.undo.snapshots import Entry
 
-CREATE, OVERWRITE, DELETE, STAGE, BLOCKED = "create", "overwrite", "delete", "stage", "blocked"
+CREATE, OVERWRITE, DELETE, STAGE = "create", "overwrite", "delete", "stage"
+KEEP = "keep"  # changed since, but not by the command
+BLOCKED = "blocked"
 PATIENCE_SECONDS = 600
 
 
@@ -33,7 +36,8 @@ def belonging_to(checkout: Checkout) -> list[Snapshot]:
 
     def belongs(snapshot: Snapshot) -> bool:
         root = snapshot.about["root"] + os.sep
-        return snapshot.about["birth"] == birth or root == here or (not checkout.repo and here.startswith(root))
+        is_orphan = snapshot.about["birth"] == birth and not os.path.exists(root)  # not another live worktree's
+        return is_orphan or root == here or (not checkout.repo and here.startswith(root))
 
     return list(filter(belongs, snapshots.newest_first()))
 
@@ -46,9 +50,9 @@ def root_of(snapshot: Snapshot, checkout: Checkout) -> str:
     return checkout.main_root if was_renamed else root
 
 
-def plan(snapshot: Snapshot, root: str) -> list[Step]:
+def plan(snapshot: Snapshot, root: str, only: list[str], *, everything: bool) -> list[Step]:
     """What differs from the snapshot. Reading all of it here also proves it whole before anything is written."""
-    entries = snapshot.entries()
+    entries = [one for one in snapshot.entries() if not only or any(is_within(one["path"], path) for path in only)]
     staged = [entry for entry in entries if entry.get("staged")]
     in_tree = [entry for entry in entries if not entry.get("staged")]
     repo = git.find(root)
@@ -65,15 +69,18 @@ def plan(snapshot: Snapshot, root: str) -> list[Step]:
     for entry in entries:
         if entry["kind"] == FILE:
             snapshot.content(entry)
-    return [Step(action, entry) for entry in in_tree if (action := _action(snapshot, root, entry))] + steps
+    steps[:0] = [Step(action, entry) for entry in in_tree if (action := _action(snapshot, root, entry))]
+    return [
+        step if everything or step.entry["aimed"] or step.action == CREATE else Step(KEEP, step.entry) for step in steps
+    ]
 
 
 def restore(snapshot: Snapshot, root: str, steps: list[Step]) -> Snapshot:
     """Returns the snapshot of what was there before."""
-    steps = [step for step in steps if step.action != BLOCKED]
+    steps = [step for step in steps if step.action not in (KEEP, BLOCKED)]
     in_tree, staged = ([one.entry for one in steps if (one.action == STAGE) == wanted] for wanted in (False, True))
     about = {name: snapshot.about.get(name) for name in ("birth", "worktree")}
-    paths = ([entry["path"] for entry in entries] for entries in (in_tree, staged))
+    paths = ({entry["path"]: True for entry in entries} for entries in (in_tree, staged))
     before = snapshots.take(
         root, next(paths), next(paths), Deadline(PATIENCE_SECONDS), command=f"lstack undo {snapshot.id}", **about
     )

@@ -17,14 +17,14 @@ from lstack.safety.undo.survey import MAX_BYTES, Deadline, NotSavedError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterator
     from typing import Any, BinaryIO
 
-    Entry = dict[str, Any]  # path, kind, and by kind: mode, link, at, size, crc. `staged` marks one of git's index
+    Entry = dict[str, Any]  # see docs/formats.md
 
 FILE, LINK, FOLDER, ABSENT = "file", "link", "folder", "absent"
 KEEP_DAYS = 14
-KEEP_COUNT = 200
+KEEP_COUNT = 1000
 KEEP_BYTES = 2 << 30
 FORMAT = 1
 
@@ -63,7 +63,8 @@ def newest_first() -> Iterator[Snapshot]:
             continue
 
 
-def take(root: str, wanted: Iterable[str], staged: list[str], deadline: Deadline, **about: object) -> Snapshot:
+def take(root: str, wanted: dict[str, bool], staged: dict[str, bool], deadline: Deadline, **about: object) -> Snapshot:
+    """Each path comes with whether the command is aimed at it."""
     last = _names()[-1:]
     moment = max(clock.now(), int(last[0].partition("-")[0]) + 1 if last else 0)  # in order, whatever the clock does
     name = f"{moment:013}-{os.urandom(3).hex()}"
@@ -71,7 +72,9 @@ def take(root: str, wanted: Iterable[str], staged: list[str], deadline: Deadline
     try:
         with open(files.open_private(f"{stem}.pack", os.O_WRONLY), "wb") as pack:
             found = (_copy(root, path, pack, deadline) for path in sorted(wanted))
-            entries = [*filter(None, found), *_copy_staged(root, staged, pack, deadline)]
+            entries = [*filter(None, found), *_copy_staged(root, list(staged), pack, deadline)]
+            for entry in entries:
+                entry["aimed"] = (staged if entry.get("staged") else wanted)[entry["path"]]
             count = len({entry["path"] for entry in entries if entry["kind"] != FOLDER})
             about = {"format": FORMAT, "at": clock.now(), "root": root, "files": count, "bytes": pack.tell(), **about}
         previous = next((one for one in newest_first() if one.about["root"] == root), None)
