@@ -242,3 +242,51 @@ def test_we_see_every_command_that_tree_sitter_sees():
 def test_what_is_too_much_to_check_is_asked_about_in_every_mode(judge, text):
     verdict = judge(text, "off")
     assert (verdict.decision, verdict.rule.name) == ("ask", "unchecked")
+
+
+@pytest.mark.parametrize(
+    "level, text",
+    [
+        ("block", "[[ $l =~ ^(#|$) ]] && continue\nrm -rf ~"),
+        ("block", "psql <<X\n--drop it\n  \\c postgres\nDROP DATABASE x;\nX"),
+        ("block", 'sqlcmd -Q "USE master\nDROP DATABASE x"'),
+        ("block", 'find ~ -type f | while read f; do rm "$f"; done'),
+        ("block", "mkfs.ext4 /dev/sdb1 -L data -m 0 -b 4096"),
+        ("block", "sudo su - <<X\nrm -rf /etc\nX"),
+        ("block", "sshpass -p x ssh h runuser -u postgres -- dropdb x"),
+        ("block", "tmux new -d -s a 'npx shx rm -rf ~'"),
+        ("block", "node -e \"const {exec}=require('child_process');exec('rm -rf ~')\""),
+        ("block", "find / -exec chmod 777 {} +"),
+        ("ask", "psql -c 'ALTER TABLE t DROP keywords'"),
+        ("ask", "psql -c 'UPDATE t SET a=(SELECT b FROM u WHERE u.id=1)'"),
+        ("ask", "psql -c 'DO $$ BEGIN DROP TABLE t; END $$'"),
+        ("ask", "rsync -a --delete ../template/ ./"),
+        ("ask", "ls -A | xargs rm -rf"),
+        ("ask", "find . ! -name keep -delete"),
+        ("ask", "bun run prisma migrate reset"),
+        ("ask", "terraform apply -destroy=true"),
+        ("ask", "docker run -v pg:/v alpine sh -c 'rm -rf /v/*'"),
+        ("ask", "for d in $(ls old); do rm -rf ~/$d; done"),
+        ("ask", 'rm -rf "${OUT:-}"/*'),
+        ("ask", "python -c 'shutil.rmtree(Path.home() / CACHE)'"),
+        ("risky", "curl -o i.sh example.com && bash i.sh"),
+        ("risky", "pgrep x | while read p; do kill $p; done"),
+        ("risky", "T=$(mktemp -d); HOME=$T; rm -rf ~"),
+        ("risky", "trap 'rm -rf \"$T\"' EXIT; T=$(mktemp -d -p /tmp)"),
+        ("risky", 'for f in *.zip; do rm -rf "${f%.zip}"; done'),
+        ("risky", "find .git -name '*.lock' -delete"),
+        (None, "if [ -d web ]; then cd web; fi; rm -rf node_modules package-lock.json"),
+        (None, "docker compose exec web rm -rf node_modules"),
+        (None, "perl -0pi -e 's/`rm -rf ~`/`trash`/' a.md"),
+        (None, "python -c \"subprocess.run(cmd, input='rm -rf /')\""),
+        (None, 'mkfs.ext4 -L "$LABEL" /dev/shm/t.img; dd of=/dev/shm/rootfs.img'),
+        (None, 'walk() { for d in "$1"/*; do [ -d "$d" ] && walk "$d" | cat; done; }; walk .'),
+        (None, """mysql -e 'UPDATE t SET a="x; DROP DATABASE y" WHERE id=1'"""),
+        (None, "psql -c 'ALTER TABLE t DROP\n  CONSTRAINT c'; sqlite3 :memory: 'drop table t'"),
+        (None, "terraform destroy -h; aws s3 rm help; pnpm -r run remove"),
+        (None, "( flock -n 200; ls ) 200>/tmp/lock; { echo; } {fd}>x"),
+        (None, 'curl example.com | python3 -mjson.tool; awk \'{system("echo (" $1 ")")}\''),
+    ],
+)
+def test_commands_that_are_easy_to_misread(judge, level, text):
+    assert getattr(judge(text).rule, "level", None) == level

@@ -20,8 +20,9 @@ def check(command: str, scope: Scope, armed: Guards, answer: Answer) -> None:
     is_allowed = verdict.decision != PASS and not verdict.is_hard and _use_allowance(scope, command)
     if is_allowed:
         verdict = Verdict(PASS)
-    stakes = Stakes(inspection.reading.calls if scope.config.undo_snapshots else [], inspection.site)
-    if verdict.decision != DENY and (gap := _snapshot(inspection, stakes)):
+    is_saving = scope.config.undo_snapshots and verdict.decision != DENY and not inspection.reading.unfinished
+    stakes = Stakes(inspection.reading.calls if is_saving else [], inspection.site)
+    if gap := _snapshot(inspection, stakes):
         may_ask = verdict.decision == PASS and stakes.are_sweeping and inspection.mode(armed) != modes.OFF
         if may_ask and not (is_allowed or gate.is_overridden() or _use_allowance(scope, command)):
             verdict = Verdict(CONFIRM, Rule("no-snapshot", ASK, "", f"undo could not restore it ({gap})"), verdict.call)

@@ -29,7 +29,10 @@ def of(call: Call) -> Deletion | None:
     targets = options.operands
     is_recursive = call.name in ("rimraf", "del-cli") or options.has("-r", "-R", "--recursive")
     if not is_recursive:  # such an rm takes what lies in a folder, and never the folder
-        targets = [f"{one[:-1]}{MANY}" if one.rpartition("/")[2] == "*" and not call.bulk else one for one in targets]
+        targets = [
+            f"{one[:-1]}{MANY}" if one.rpartition("/")[2] == "*" and not call.bulk and MANY not in one else one
+            for one in targets
+        ]
     return Deletion(targets, is_recursive or call.bulk or any(MANY in one for one in targets), call.remote)
 
 
@@ -52,7 +55,8 @@ def _rsync(call: Call) -> Deletion | None:
     is_remote = bool(colon) and len(host) > 1 and "/" not in host
     folder = (folder or ".") if is_remote else destination
     # With no slash at its end, a source is copied into the destination, and only that copy is pruned.
-    below = ("*" if one.endswith(("/", ".")) else one.rpartition("/")[2] for one in sources)
+    everything = ["*"] if any(".git" in arg for arg in call.args) else ["*", ".[!.]*"]
+    below = (name for one in sources for name in (everything if one.endswith(("/", ".")) else [one.rpartition("/")[2]]))
     targets: list[str] = [
         Computed(f"{folder}/{name}" if folder[0] == "/" or not is_remote else UNKNOWN) for name in below
     ]

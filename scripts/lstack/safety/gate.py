@@ -13,6 +13,7 @@ from lstack.safety.places import Site
 from lstack.safety.rules import databases, files, git, infrastructure
 from lstack.safety.rules.rule import ASK, BLOCK, LEVELS, RISKY, Rule
 from lstack.safety.shell.reading import Reading
+from lstack.safety.shell.syntax import TooComplexError
 from lstack.safety.shell.values import Call, shown
 
 TYPE_CHECKING = False
@@ -87,7 +88,10 @@ class Inspection:
         }.values():
             if call.name not in by_program:
                 by_program[call.name] = [rule for rule in rules if rule.may_concern(call.name)]
-            found += [(rule, call) for rule in by_program[call.name] if rule.holds(call, self.site)]
+            try:
+                found += [(rule, call) for rule in by_program[call.name] if rule.holds(call, self.site)]
+            except TooComplexError as error:
+                self.reading.unfinished = str(error)
         if self.reading.errors:
             problem = f"it is not valid shell ({self.reading.errors[0]}), so what it does is not certain"
             found.append((Rule("unparsable", RISKY, "", problem, "Correct it, or simplify it."), None))

@@ -7,6 +7,7 @@ import posixpath
 
 from lstack.core import git, paths
 from lstack.core.ospath import WINDOWS, has_drive, to_native, to_shell
+from lstack.safety.shell.syntax import TooComplexError
 from lstack.safety.shell.values import MANY, UNKNOWN, Computed, is_known
 
 VITAL = "vital"  # the system, or someone's home
@@ -25,6 +26,9 @@ _VITAL = """/ /bin /boot /dev /etc /home /home/* /lib /lib32 /lib64 /opt /proc /
     /media /snap /nix /usr/bin /usr/sbin /usr/lib /users /users/* /applications /library /system /volumes /private
     /private/etc /private/var /? /?/users /?/users/* /?/windows /?/windows/system32 /?/program?files
     /?/program?files?(x86) /?/programdata"""
+MAX_TARGETS = 5000
+MAX_PATH = 1024
+_LOCK_FILES = ("package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb")  # deleted with node_modules
 _EVERYTHING = ("*", "**", ".*", "*.*", ".[!.]*", ".[^.]*", ".??*")
 
 
@@ -77,6 +81,8 @@ class Site:
     def __init__(self, root: str) -> None:
         self.home = to_shell(paths.home())
         self.root = to_shell(root)
+        self._real_home = real(self.home)
+        self._kinds: dict[tuple[object, ...], str] = {}
 
     def resolve(self, word: str, cwd: str) -> str:
         """As rm sees it: a symlink at the very end is itself the target, unless a slash follows."""
@@ -89,15 +95,25 @@ class Site:
         return "/".join([real(folder).rstrip("/"), *rest]) or "/"
 
     def kind_of(self, word: str, cwd: str, *, remote: bool = False) -> str:
+        question = (word, type(word), cwd, remote)
+        if question not in self._kinds:
+            if len(self._kinds) >= MAX_TARGETS or len(word) > MAX_PATH:
+                raise TooComplexError("it names too many paths, or too long a one, to check")
+            self._kinds[question] = self._kind_of(word, cwd, remote)
+        return self._kinds[question]
+
+    def _kind_of(self, word: str, cwd: str, remote: bool) -> str:
         written = absolute(word, cwd)
         if written == UNKNOWN:
-            return OUTSIDE if remote else UNSURE
+            in_a_containers_folder = remote and is_known(word) and _is_only_generated(word, word)
+            return GENERATED if in_a_containers_folder else OUTSIDE if remote else UNSURE
         path = written if remote else self.resolve(word, cwd)
-        if self._is_vital(written) or self._is_vital(path):
+        is_mount_point = remote and written.split("/")[1] in ("mnt", written[1:2])
+        if not is_mount_point and (self._is_vital(written) or self._is_vital(path)):
             return VITAL
         if remote:
             return SCRATCH if written.startswith("/tmp/") and not is_within(written, self.home) else OUTSIDE
-        if not is_within(real(self.home), self.root):  # a session in HOME has no project
+        if not is_within(self._real_home, self.root):  # a session in HOME has no project
             if _covers(path, self.root) or (is_within(path, self.root) and _reaches_git(path[len(self.root) :])):
                 return HISTORY
             if is_within(path, self.root):
@@ -105,11 +121,12 @@ class Site:
         return SCRATCH if self._is_scratch(path) else OUTSIDE
 
     def _is_vital(self, path: str) -> bool:
+        path = path.removesuffix(f"/{MANY}/*") or "/"
         folder, _, last = path.rpartition("/")
         while last in _EVERYTHING:
             path = folder or "/"
             folder, _, last = path.rpartition("/")
-        if _covers(path, self.home) or _covers(path, real(self.home)):
+        if _covers(path, self.home) or _covers(path, self._real_home):
             return True
         path = path.lower()
         for mount in ("/mnt/", "/cygdrive/"):
@@ -128,7 +145,7 @@ class Site:
         )
 
     def _is_scratch(self, path: str) -> bool:
-        home = real(self.home)
+        home = self._real_home
         named = filter(None, map(os.environ.get, ("TMPDIR", "TEMP", "TMP")))
         for temp in map(real, ("/tmp", "/var/tmp", *named)):
             is_below = is_within(path, temp) and path.removeprefix(temp).strip("/") not in ("", *_EVERYTHING)
@@ -149,8 +166,8 @@ def _covers(path: str, folder: str) -> bool:
 
 def _reaches_git(relative: str) -> bool:
     names = relative.split("/")
-    if ".git" in names:
-        return True
+    if ".git" in names or names[1:] in ([MANY, "*"], [MANY, "?*"]):
+        return not relative.endswith(".lock")
     from fnmatch import fnmatchcase
 
     return any(name.startswith(".") and is_pattern(name) and fnmatchcase(".git", name) for name in names[1:2])
@@ -159,7 +176,7 @@ def _reaches_git(relative: str) -> bool:
 def _is_only_generated(word: str, relative: str) -> bool:
     """The folder must be named in so many letters: by no variable and behind no glob."""
     for name in relative.split("/"):
-        if is_generated(name):
+        if is_generated(name) or name in _LOCK_FILES:
             return not isinstance(word, Computed)
         if is_pattern(name) or not (is_known(name) or name == MANY):
             break

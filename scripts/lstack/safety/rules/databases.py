@@ -15,12 +15,15 @@ if TYPE_CHECKING:
 
 _SQL_CLIENTS = (
     "<sql>|psql|pgcli|mysql|mycli|mariadb|mysqlsh|sqlite3|sqlite|litecli|duckdb|sqlcmd|sqlplus|clickhouse-client|clickhouse|cockroach"
-    "|cqlsh|snowsql|snow|usql|trino|presto|beeline|hive|spark-sql|influx|ysqlsh|dolt, bq query, turso db shell, wrangler d1 execute"
+    "|cqlsh|snowsql|snow|usql|trino|presto|beeline|hive|spark-sql|influx|ysqlsh, dolt sql, bq query, turso db shell, wrangler d1 execute"
     ", prisma db execute, heroku pg:psql, rails dbconsole|db, manage.py dbshell"
 )
 _SCRIPT_CLIENTS = "mongo|mongosh"
-_DATA = r"(?s)'[^']*'|--[ \t][^\n]*|/\*.*?(?:\*/|\Z)|\$\$.*?(?:\$\$|\Z)"
+_COMMENT = r"--(?:[ \t]|(?<![^\n]--))[^\n]*|(?m:^[ \t]{0,40}#[^\n]*)|/\*.*?(?:\*/|\Z)"
+_DATA = rf"(?s)'[^']*'|\"[^\"]*\"|{_COMMENT}|\bas\s+\$\$.*?(?:\$\$|\Z)|\(\s*select\b[^()]{{0,2000}}\)"
 _JS_DATA = r"'[^'\n]*'|\"[^\"\n]*\"|//[^\n]*"
+# Where a statement may start: after a client's own command, in a DO block or a CTE, or in T-SQL on a new line.
+_BREAK = r";|(?m:^[ \t]{0,40}(?:[\\.].*|go\b))|\bbegin\b|\bas ?\((?= ?(?:delete|update)\b)|\n(?=[ \t]{0,40}drop (?:database|table))"
 _START = r"\s*(?:explain\s+analyze\s+)?"
 
 
@@ -29,11 +32,18 @@ def _texts(call: Call) -> list[str]:
     return [re.sub(r"^(?:--[\w-]+=|-[ceQq](?=\S))", "", arg) for arg in call.args] + [call.stdin]
 
 
+def _blank(data: re.Match[str]) -> str:
+    return " " if data[0].lstrip()[0] in "-#/" else " _ "
+
+
 def _sql(pattern: str) -> Callable[[Call, Site], bool]:
     def has_statement(call: Call, _site: Site) -> bool:
-        scripts = (re.sub(_DATA, " _ ", text).lower() for text in _texts(call) if len(text.split(None, 1)) > 1)
-        statements = (one for script in scripts for one in re.split(r";|\n\s*go\b|(?m:^[\\.].*)", script))
-        return not is_rehearsal(call) and any(re.match(f"(?s){_START}(?:{pattern})", one) for one in statements)
+        texts = (text.lower() for text in _texts(call) if len(text.split(None, 1)) > 1)
+        if call.name.startswith(("my", "maria")):
+            texts = (text.replace("\\'", "") for text in texts)
+        statements = (one.strip() for text in texts for one in re.split(_BREAK, re.sub(_DATA, _blank, text)))
+        is_real = not is_rehearsal(call) and ":memory:" not in call.args
+        return is_real and any(re.match(f"(?s){_START}(?:{pattern})", one) for one in statements)
 
     return has_statement
 
@@ -72,7 +82,7 @@ RULES = (
          reason="it drops a whole database", safer="The user must do this by hand.",
          stops=("mongosh shop --eval 'db.dropDatabase()'",), passes=("""mongosh --eval 'print("db.dropDatabase()")'""",)),
     Rule("drop-table", ASK, _SQL_CLIENTS,
-         when=_sql(r"drop\s+(?:table|schema|owned|measurement)\b|truncate\s+[^\s(]|alter\s+table\b.*\bdrop\s+(?!constraint|index|key|foreign|primary|check|default|not\b|identity|expression)"),
+         when=_sql(r"drop\s+(?:table|schema|owned|measurement)\b|truncate\s+[^\s(]|alter\s+table\b.*\bdrop\s+(?!\s|(?:constraint|index|key|foreign|primary|check|default|not|identity|expression)\b)"),
          reason="it drops stored data", safer="Dump the table first.",
          stops=("sqlite3 a.db 'drop table t'", "psql -c 'TRUNCATE t'", "psql -c 'ALTER TABLE t DROP COLUMN c'", """python -c "db.execute('DROP TABLE t')" """),
          passes=("mysql -e 'SELECT TRUNCATE(a, 2) FROM t'", "psql -c 'ALTER TABLE t ALTER c DROP NOT NULL'", "psql -c 'DROP INDEX i'")),

@@ -8,7 +8,7 @@ from lstack.safety import deletions, places
 from lstack.safety.rules.rule import ASK, BLOCK, RISKY, Rule, is_rehearsal
 from lstack.safety.shell.options import Options
 from lstack.safety.shell.reading import FORK_BOMB, RUNS_DOWNLOAD
-from lstack.safety.shell.values import PROCESSES, UNKNOWN
+from lstack.safety.shell.values import MANY, PROCESSES, UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from lstack.safety.places import Site
     from lstack.safety.shell.values import Call
 
-_DISK = r"/dev/(?:[shv]d[a-z]|xvd[a-z]|nvme|mmcblk|r?disk|md\d|dm-|mapper/|loop\d|mtd|nbd|da\d|ada\d|\w+/\w*(?:lv|root))|//\./physicaldrive"
+_DISK = r"/dev/(?:[shv]d[a-z]|xvd[a-z]|nvme|mmcblk|r?disk|md\d|dm-|mapper/|loop\d|mtd|nbd|da\d|ada\d|(?!shm/|fd/|pts/|tcp/|udp/)[\w-]+/\w)|//\./physicaldrive"
 _FORMATTERS = "mkfs*|mke2fs|mkswap|mkdosfs|mkntfs|newfs*"
-_OWNERS = "chmod|chown|chgrp|setfacl|chattr -R|--recursive"
+_OWNERS = "chmod|chown|chgrp|setfacl|chattr"
 
 
 def _deletes(*kinds: str) -> Callable[[Call, Site], bool]:
@@ -42,9 +42,9 @@ def _names_a_disk(call: Call, _site: Site) -> bool:
 
 def _formats_a_disk(call: Call, _site: Site) -> bool:
     """An image file is no disk, but a target that we cannot know may be one."""
-    operands = Options(call.args).operands
+    operands = Options(call.args, "-L -d -U -t -b -m -N -E -O").operands
     is_trial = is_rehearsal(call) or ("-n" in call.args and ("ext" in call.name or call.name == "mke2fs"))
-    return not is_trial and any(one.startswith("/dev/") or one == UNKNOWN for one in operands[-3:])
+    return not is_trial and any((one.startswith("/dev/") and one[5:9] != "shm/") or one == UNKNOWN for one in operands)
 
 
 def _dd_target(call: Call) -> str:
@@ -65,6 +65,10 @@ def _alters_partitions(call: Call, site: Site) -> bool:
         else {"-p", "--print"}
     )
     return _names_a_disk(call, site) and looks.isdisjoint(call.args)
+
+
+def _is_recursive(call: Call, _site: Site) -> bool:
+    return Options(call.args).has("-R", "--recursive") or any(arg.endswith(f"{MANY}/*") for arg in call.args)
 
 
 def _changes_the_system(call: Call, site: Site) -> bool:
@@ -139,10 +143,10 @@ RULES = (
     Rule("fork-bomb", BLOCK, FORK_BOMB,
          reason="it starts processes until the machine stops", safer="Bound the recursion.",
          stops=(":(){ :|:& };:", "f() { f & f; }; f"), passes=("f() { ls | wc; }; f",)),
-    Rule("permissions-of-system", BLOCK, _OWNERS, when=_changes_the_system,
+    Rule("permissions-of-system", BLOCK, _OWNERS, when=lambda call, site: _is_recursive(call, site) and _changes_the_system(call, site),
          reason="it changes the owner or mode of a whole system folder", safer="Name the one folder that needs it.",
          stops=("chmod -R 777 /", "cd /etc && chown --recursive me .")),
-    Rule("permissions-of-tree", RISKY, _OWNERS,
+    Rule("permissions-of-tree", RISKY, _OWNERS, when=_is_recursive,
          reason="it changes the owner or mode of a whole tree", safer="Name the files that need it.",
          stops=("chmod -R 777 storage", "chown -R me ~"), passes=("chmod -r secret.txt", "chmod +x run.sh")),
     Rule("kill-by-name", RISKY, "pkill|killall|kill|taskkill|stop-process", when=_kills_by_name,

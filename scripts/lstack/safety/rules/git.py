@@ -32,14 +32,15 @@ def _forces_main_unnamed(call: Call, _site: Site) -> bool:
     refs = _forced_refs(call)
     if refs and Options(call.args).has("--all", "--mirror"):
         return True
-    repo = _repo(call) if any(ref == "HEAD" or not is_known(ref) for ref in refs) else None
+    repo = _repo(call) if any(ref in ("HEAD", "@") or not is_known(ref) for ref in refs) else None
     return bool(repo and repo.head()[0] in _MAIN)
 
 
 def _deleted_refs(call: Call) -> list[str]:
     options = Options(call.args[1:], "-o --push-option")
     refs = options.operands[1:]
-    return refs if options.has("-d", "--delete") else [ref[1:] for ref in refs if ref.startswith(":")]
+    deleted = refs if options.has("-d", "--delete") else [ref[1:] for ref in refs if ref.startswith(":")]
+    return [ref.removeprefix("refs/heads/") for ref in deleted]
 
 
 def _checks_out_files(call: Call, _site: Site) -> bool:

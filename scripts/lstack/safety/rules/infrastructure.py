@@ -36,6 +36,8 @@ RULES = (
          ", eksctl|kops delete, kind|k3d|minikube ... delete, kubeadm reset",
          reason="it deletes a cluster, a namespace or a volume, with its data", safer="Delete the one workload.",
          stops=("kubectl delete namespace staging", "kubectl -n x delete pvc data", "kind delete cluster")),
+    Rule("delete-cluster-volumes", ASK, f"{_KUBECTL} delete", when=lambda call, _: any({"pv", "pvc"} & set(arg.split(",")) for arg in call.args),
+         reason="it deletes volumes, with their data", safer="Leave pv and pvc out.", stops=("kubectl delete all,pvc --all",)),
     Rule("delete-workload", RISKY,
          f"{_KUBECTL} delete|drain, {_KUBECTL} replace --force, helm uninstall|delete|del|un, helmfile destroy|delete, argocd app delete, flux uninstall|delete, skaffold delete, nomad ... stop -purge",
          reason="it removes things from a cluster", safer="Try it with --dry-run first.",
@@ -44,7 +46,7 @@ RULES = (
          reason="it changes production", safer="Look at `kubectl diff` first.",
          stops=("kubectl --context prod-eu apply -f k8s/",), passes=("kubectl apply -f product.yaml", "kubectl get pods -n prod")),
     Rule("destroy-infrastructure", ASK,
-         f"{_TERRAFORM} destroy|destroy-all, {_TERRAFORM} apply -destroy|--destroy, terragrunt run-all|run destroy, {_TERRAFORM} workspace delete, {_TERRAFORM} state rm"
+         f"{_TERRAFORM} destroy|destroy-all, {_TERRAFORM} apply -destroy|--destroy, terragrunt run-all|run destroy, terragrunt run-all|run apply -destroy, {_TERRAFORM} workspace delete, {_TERRAFORM} state rm"
          ", pulumi destroy|down, pulumi stack rm, cdk|aws-cdk|cdktf|vagrant destroy, serverless|sls|sst remove, sam|amplify delete, azd down, copilot * delete, eb terminate",
          reason="it destroys infrastructure", safer="Show the plan to the user first.",
          stops=("terraform -chdir=infra destroy", "tofu apply -destroy", "npx cdk@2 destroy"), passes=("terraform plan -destroy", "terraform destroy -help")),

@@ -74,7 +74,7 @@ def is_rehearsal(call: Call) -> bool:
         name, _, value = arg.lower().partition("=")
         if name in _REHEARSALS and value not in ("none", "false"):
             return True
-    return args[:1] == ["help"]
+    return args[:1] in (["help"], ["-T"]) or args[-1:] == ["-h"] or (call.name, args[-1:]) == ("aws", ["help"])
 
 
 def _fits(tokens: list[str], call: Call) -> bool:
@@ -93,7 +93,7 @@ def _fits(tokens: list[str], call: Call) -> bool:
 
 def _is_given(names: list[str], options: Options, call: Call) -> bool:
     """`-destroy` is one option of a Go program, and no bundle."""
-    return options.has(*names) or any(len(name) > 2 and name in call.args for name in names)
+    return options.has(*names) or any(len(name) > 2 and {name, f"{name}=true"} & set(call.args) for name in names)
 
 
 def _leads(words: list[str], args: list[str]) -> bool:
@@ -104,7 +104,7 @@ def _leads(words: list[str], args: list[str]) -> bool:
         if len(words) in waiting or not waiting:
             break
         if not arg.startswith(("-", "+")):
-            may_be_value = previous.startswith("-") and "=" not in previous and previous != "--"
+            may_be_value = previous.startswith("-") and "=" not in previous and previous not in ("--", "-r", "-q", "-y")
             following = set(waiting) if may_be_value else set()
             for seen in waiting:
                 if words[seen] == "...":

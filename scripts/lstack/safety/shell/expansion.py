@@ -6,7 +6,7 @@ import os
 import re
 
 from lstack.safety.shell.syntax import Array, Budget, Part, Substitution, Text, Variable
-from lstack.safety.shell.values import FILE_OF, UNKNOWN, Computed
+from lstack.safety.shell.values import FILE_OF, UNKNOWN, Computed, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,8 +92,10 @@ class Expander:
         with self._budget:
             operand = self.text(part.operand)
         value = self._shell.value(part.name) if part.name else None
-        if part.operator in (":-", ":=", "-", "=") and not any(value or ()):
+        if part.operator in (":-", ":=", "-", "=") and not any(value or ()) and operand:
             return [operand]  # the default is the one value that we know it can take
+        if part.operator == "other" and value and all(one[:1] not in "/.~" and is_known(one) for one in value):
+            return [f"./{UNKNOWN}"]  # a piece of a relative name
         if value is None or part.operator in (":+", "+", "other"):
             return [UNKNOWN]
         return value
@@ -107,7 +109,12 @@ class Expander:
         if not text.startswith("~"):
             return text
         user, slash, rest = text[1:].partition("/")
-        folders = {"": self._shell.home, "+": self._shell.cwd, "-": UNKNOWN, "root": "/root"}
+        folders = {
+            "": "".join(self._shell.variables["HOME"]) or self._shell.home,
+            "+": self._shell.cwd,
+            "-": UNKNOWN,
+            "root": "/root",
+        }
         return folders.get(user, f"/home/{user}") + slash + rest
 
 

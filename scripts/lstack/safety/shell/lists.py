@@ -16,16 +16,20 @@ _PARALLEL_VALUED = "-j -P -n -N -I -a -S -d --jobs --joblog --colsep --delay --t
 
 
 def found_by(args: list[str]) -> list[str]:
-    """What a find would list: a starting point itself, unless a test picks among what it holds."""
+    """What a find would list below each start: all of it (`*`), given names, or some picked by another test."""
     args = [arg for arg in args if arg not in ("-H", "-L", "-P", "-E")]
     roots = list(takewhile(lambda arg: arg[:1] not in "-(!", args))
     tests = list(takewhile(lambda arg: arg not in _ACTIONS, args[len(roots) :]))
-    picks = any(arg.startswith("-") and arg not in _PICKS_NOTHING_OUT for arg in tests)
-    if not picks and not ("-maxdepth" in tests and "-type" in tests):
-        return roots or ["."]
     names = [name for test, name in zip(tests, tests[1:]) if test in ("-name", "-iname")]
-    only_by_name = names and tests.count("-o") < len(names) and not {"!", "-not"} & set(tests)
-    endings = [f"/{name}" for name in names] if only_by_name else [""]
+    is_negated = bool({"!", "-not"} & set(tests))
+    if names and tests.count("-o") < len(names) and not is_negated:
+        endings = [f"/{name}" for name in names]
+    elif {"-empty", "l"} & set(tests) or {"-maxdepth", "f"} <= set(tests) or any(".git" in arg for arg in tests):
+        endings = [""]
+    elif any(arg.startswith("-") and arg not in _PICKS_NOTHING_OUT for arg in tests):
+        endings = ["" if {"-path", "-regex"} & set(tests) and not is_negated else "/?*"]  # the last can reach into .git
+    else:
+        endings = ["/*"]
     return [f"{root.rstrip('/')}/{MANY}{ending}" for root in roots or ["."] for ending in endings]
 
 

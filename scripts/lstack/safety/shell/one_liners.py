@@ -7,6 +7,7 @@ at the calls that delete a tree, run a shell command or send SQL.
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from lstack.safety.shell.options import Options
 from lstack.safety.shell.values import DOWNLOAD, UNKNOWN, Call, Computed
@@ -43,13 +44,13 @@ _TELLING = (
     "query",
     "empty",
 )
-_DELETES = r"\b(?:rmtree|remove_tree|rm_rf?|remove_dir|remove_entry(?:_secure)?|rimraf(?:\.sync|Sync)?|emptyDirSync)\b"
+_DELETES = r"(?<!def )\b(?:rmtree|remove_(?:tree|dir|entry\w*)|rm_rf?|rimraf(?:\.sync|Sync)?|emptyDirSync)\b"
 _DELETES_IF_RECURSIVE = r"\b(?:rm|rmdir|remove)(?:Sync)?(?=\()"
 _RUNS = (
     r"(?:\b(?:system|[pP]open|shell_exec|passthru|(?:exec|spawn|execFile)Sync|execFile|spawn|getoutput|check_call"
     r"|check_output)|\b(?:subprocess|sp)\.(?:run|call)|(?:\)|\bcp|child_process)\.exec)\b"
 )
-_SENDS_SQL = r"\.(?:execute|executescript|exec|query|raw|\$executeRawUnsafe)\b"
+_SENDS_SQL = r"(?<!/)\.(?:execute|executescript|exec|query|raw|\$executeRawUnsafe)\b"
 _HOME = r"(?:\w+\.)*(?:home\(\)|homedir\(\)|Dir\.home|env\.HOME)|require\(\S+\)\.homedir\(\)|\$ENV\{HOME\}"
 _STRING = "\x06"  # then the string's number, then "\x07"
 
@@ -62,13 +63,16 @@ def unwrap(call: Call, content: Content, home: str) -> list[Call | Code]:
         return _Program(program[0], "awk", call, home).commands() if program else []
     language = call.name.rstrip("0123456789.")
     language = _LANGUAGES.get(language, language)
-    if language == "python" and "-m" in call.args[:3]:
-        return [call.inner(call.args[call.args.index("-m") + 1 :])]
+    for position, arg in enumerate(call.args[:3] if language == "python" else ()):
+        if arg.startswith("-m"):
+            return [call.inner([*filter(None, [arg[2:]]), *call.args[position + 1 :]])]
     carriers, valued = _OPTIONS[language]
     options = Options(call.args, f"{carriers} {valued}", until_operand=True)
     operands = options.operands
     code = "\n".join(options.values(*carriers.split()) or (operands[1:2] if operands[:1] == ["eval"] else []))
     code = code or (call.stdin if operands[:1] in ([], ["-"]) else content(operands[0]))
+    if options.has("--check") or (language != "python" and options.has("-c")):
+        return []
     if code.startswith(DOWNLOAD):
         return [call.inner([DOWNLOAD])]
     if code == UNKNOWN:  # a script on disk, which the rules may know by name
@@ -86,9 +90,14 @@ class _Program:
         self._code = ""
         if any(word in source for word in _TELLING):
             comment = r"//[^\n]*" if language in ("node", "php") else r"(?<![$\w])#[^\n]*"
+            comment += r"|\bs/(?:[^/\\\n]|\\.){0,500}/(?:[^/\\\n]|\\.){0,500}/" if language == "perl" else ""
             quoted = "|".join(rf"{quote}[^{quote}\\]*(?:\\.[^{quote}\\]*)*{quote}?" for quote in "\"'`")
             triple = r"\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)"
             self._code = re.sub(rf"(?s){comment}|{triple}|{quoted}|(?:\bqx|%x)[({{][^)}}]*", self._set_apart, source)
+
+    @cached_property
+    def _assigned(self) -> dict[str, str]:
+        return dict(re.findall(r"(?<![\w.$])(\$?\w{1,60}) ?= ?([^;\n]{1,200})", self._code))
 
     def commands(self) -> list[Call | Code]:
         for arguments in self._calls(_DELETES):
@@ -96,7 +105,7 @@ class _Program:
         for arguments in self._calls(_DELETES_IF_RECURSIVE):
             if "recursive" in arguments:
                 self._delete(arguments)
-        for arguments in self._calls(_RUNS):
+        for arguments in self._calls(_RUNS + (r"|(?<![.\w])exec" if self._language == "node" else "")):
             self._run(arguments)
         for arguments in self._calls(_SENDS_SQL):
             self._started += [self._call.inner([SQL, text]) for text in self._strings_in(arguments)[:1]]
@@ -104,11 +113,11 @@ class _Program:
 
     def _set_apart(self, match: re.Match[str]) -> str:
         token = match[0]
-        if token[0] in "#/":
+        if token[0] in "#/s":
             return ""
         text = unescape(token[3:] if token[0] in "q%" else token.strip(token[0]))
         if token[0] in "`q%" and self._language in ("perl", "ruby", "php"):
-            self._started.append(Code(text, self._call))
+            self._started.append(Code(text, self._call, is_whole=False))
         self._strings.append(text)
         return f"{_STRING}{len(self._strings) - 1}\x07"
 
@@ -135,8 +144,7 @@ class _Program:
 
     def _path(self, expression: str) -> str:
         if re.fullmatch(r"\$?\w+", expression):
-            assigned = re.search(rf"(?<![\w.]){re.escape(expression)}\s*=\s*([^;\n]{{1,200}})", self._code)
-            return Computed(self._literal(assigned[1].strip()) if assigned else UNKNOWN)
+            return Computed(self._literal(self._assigned.get(expression, "").strip()))
         return self._literal(expression)
 
     def _literal(self, expression: str) -> str:
@@ -145,13 +153,12 @@ class _Program:
             return f"/tmp/{UNKNOWN}"
         if re.search(_HOME, expression) or (strings[:1] == ["HOME"] and "env" in expression.lower()):
             below = [text for text in strings if text not in ("HOME", "os", "path", "pathlib")]
-            return (
-                "/".join([self._home, *below]) if not re.search(r"[,/+]\s*[a-z_]+\s*(?:\)|$)", expression) else UNKNOWN
-            )
-        is_plain = re.fullmatch(rf"(?:[\w.]+\()*r?{_STRING}\d+\x07\)*", expression)
-        if not (is_plain and strings):
+            has_variable = re.search(r"[,/+]\s*[A-Za-z_$]", expression)
+            return "/".join([self._home, *below, *([UNKNOWN] if has_variable else [])])
+        if not (re.fullmatch(rf"(?:[\w.]+\()*(?:r?{_STRING}\d+\x07[,/ )]*)+", expression) and strings):
             return UNKNOWN
-        return self._home + strings[0][1:] if strings[0].startswith("~") and "expand" in expression else strings[0]
+        path = "/".join(strings)
+        return self._home + path[1:] if path.startswith("~") and "expand" in expression else path
 
     def _run(self, arguments: str) -> None:
         listed = re.match(rf"[^\[{{]{{0,40}}\[([^\]]*)|((?:\s*{_STRING}\d+\x07\s*,)+\s*{_STRING}\d+\x07)", arguments)
@@ -160,10 +167,10 @@ class _Program:
             items = (listed[1] or listed[2] or "").split(",")
             unknown = [UNKNOWN for item in items if item.strip() and _STRING not in item]
             self._started.append(self._call.inner([*strings, *unknown]))
-        elif strings:
+        elif strings and re.match(rf"\s*[a-z]?{_STRING}", arguments):
             is_joined = re.match(rf"\s*f?{_STRING}\d+\x07\s*[^\s,]", arguments)
             text = re.sub(r"[$#]?\{[\w.]+\}|%s", UNKNOWN, strings[0])
-            self._started.append(Code(text + (UNKNOWN if is_joined else ""), self._call))
+            self._started.append(Code(text + (UNKNOWN if is_joined else ""), self._call, is_whole=False))
 
 
 def _windows(call: Call, home: str) -> list[Call | Code]:

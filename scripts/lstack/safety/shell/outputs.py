@@ -51,10 +51,14 @@ def _path(call: Call) -> str:
     name, operands = call.name, Options(call.args).operands
     if name == "pwd" or (name, call.args) == ("git", ["rev-parse", "--show-toplevel"]):
         return call.cwd if name == "pwd" else places.repo_root(call.cwd)
-    if name == "mktemp" and not Options(call.args).has("-p") and (not operands or "-t" in call.args):
-        return f"/tmp/{UNKNOWN}"
-    if name in ("mktemp", "which") or (name == "command" and "-v" in call.args):
-        return operands[0] + (UNKNOWN if name == "mktemp" else "") if operands else UNKNOWN
+    if name == "mktemp":
+        options = Options(call.args, "-p")
+        folder = next(
+            iter(options.values("-p")), "/tmp" if options.has("-t", "--tmpdir") or not options.operands else ""
+        )
+        return f"{folder}/{UNKNOWN}" if folder else options.operands[0] + UNKNOWN
+    if name == "which" or (name == "command" and "-v" in call.args):
+        return operands[0] if operands else UNKNOWN
     if name in ("realpath", "readlink", "dirname") and operands:
         return places.absolute(operands[0] + ("/.." if name == "dirname" else ""), call.cwd)
     return ""
@@ -68,7 +72,8 @@ def _listing(call: Call) -> Listing | None:
     options = Options(call.args)
     if call.name == "ls":
         named = options.operands if options.has("-d") or any("*" in one for one in options.operands) else []
-        return Listing("\n".join(named or ["*"]))
+        everything = ["*", ".[!.]*"] if options.has("-a", "-A") else ["*"]
+        return Listing("\n".join(named or ([f"./{MANY}"] if options.operands not in ([], ["."]) else everything)))
     lists_files = call.name in ("grep", "rg", "ag") and options.has("-l", "-L", "--files", "--files-with-matches")
     if (
         lists_files
@@ -83,6 +88,11 @@ def _listing(call: Call) -> Listing | None:
 def _filtered(stdin: str) -> str:
     """Any other program is taken for a filter: some of what went in comes out."""
     if isinstance(stdin, Listing):
-        lines = stdin.split("\n")
-        return Listing("\n".join(line if MANY in line else f"{line.rstrip('*') or '.'}/{MANY}" for line in lines))
+        return Listing("\n".join(map(_some_of, stdin.split("\n"))))
     return next((mark for mark in (DOWNLOAD, PROCESSES) if mark in stdin), UNKNOWN)
+
+
+def _some_of(listed: str) -> str:
+    if MANY in listed:
+        return listed.removesuffix("/*").removesuffix("/?*")
+    return f"{listed.rpartition('/')[0] or '.'}/{MANY}"

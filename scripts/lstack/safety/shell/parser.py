@@ -158,14 +158,15 @@ class Parser(WordReader):
         return command
 
     def _test(self) -> Command:
+        """Here `#` starts no comment, and parentheses and bars belong to the test or its regular expression."""
         command = Command("test")
-        self.skip_newlines()
-        while self.peek() not in ("", ";") and self._keyword() != "]]":
+        self.match(r"\s*")
+        while self.peek() and self._keyword() != "]]":
             if word := self.word():
                 command.words.append(word)
             else:
-                self.at += 1  # an operator, or a parenthesis of a regular expression
-            self.skip_newlines()
+                self.at += 1
+            self.match(r"\s*")
         self.expect("]]")
         return command
 
@@ -194,8 +195,8 @@ class Parser(WordReader):
     def _redirect(self, command: Command) -> bool:
         self.skip_blanks()
         start = self.at
-        if self.peek().isdigit() and self.text[start + 1 : start + 2] in ("<", ">"):
-            self.at += 1
+        if self.peek().isdigit() or self.peek() == "{":
+            self.match(r"(?:\d{1,9}|\{\w{1,40}\})(?=[<>])")
         operator = self.take(*_REDIRECTS) if self.peek() in "<>&" and self.peek(2) not in ("<(", ">(") else ""
         if not operator:
             self.at = start

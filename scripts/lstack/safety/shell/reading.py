@@ -5,9 +5,10 @@ from __future__ import annotations
 from lstack.safety import places
 from lstack.safety.shell import outputs, wrappers
 from lstack.safety.shell.expansion import Expander, Shell
+from lstack.safety.shell.options import Options
 from lstack.safety.shell.parser import parse
 from lstack.safety.shell.syntax import Array, Budget, Command, Part, Pipeline, Text, TooComplexError
-from lstack.safety.shell.values import DOWNLOAD, FILE_OF, UNKNOWN, Call, Listing
+from lstack.safety.shell.values import DOWNLOAD, FILE_OF, MANY, PROCESSES, UNKNOWN, Call, Listing
 
 # Things that a command does without starting a program of that name.
 FORK_BOMB, RUNS_DOWNLOAD = "<fork-bomb>", "<download>"
@@ -26,9 +27,13 @@ class Reading:
         self._budget = Budget()
         self._files: dict[str, str] = {}  # written by this very command, which may go on to run them
         self._running: list[str] = []
+        self._traps: list[tuple[wrappers.Code, Shell]] = []
         self._rounds = 1
         try:
-            self._script(parse(text, self._budget, self.errors), Shell(cwd, home))
+            shell = Shell(cwd, home)
+            self._script(parse(text, self._budget, self.errors), shell)
+            for code, trapping_shell in self._traps:  # they run at the end, and see the variables as they are then
+                self._code(code, trapping_shell)
         except (TooComplexError, RecursionError) as error:
             self.unfinished = str(error)
 
@@ -47,8 +52,6 @@ class Reading:
         forks = len(pipeline.commands) > 1 or pipeline.in_background
         for command in pipeline.commands:
             self._budget.spend(1 + len(shell.variables) // 20)
-            if forks and self._running and _names(command, self._running[-1]):
-                self.calls.append(Call([FORK_BOMB], shell.cwd))
             stdin = self._command(command, shell.child() if forks else shell, stdin)
         return stdin
 
@@ -141,12 +144,20 @@ class Reading:
         _builtin(call, shell)
         if call.name == "tee":
             self._note_files(call.args, call.cwd, call.stdin)
+        if call.name in ("curl", "wget"):
+            self._note_files(Options(call.args, "-o -O --output").values("-o", "-O", "--output"), call.cwd, DOWNLOAD)
+        if call.name == "trap":
+            self._traps += [
+                (wrappers.Code(text, call, in_same_shell=True), shell) for text in Options(call.args).operands[:1]
+            ]
         with self._budget:
             started = wrappers.unwrap(call, lambda name: self._content(name, call.cwd), shell.home)
             printed = [self._start(one, shell) if isinstance(one, Call) else self._code(one, shell) for one in started]
         return printed[-1] if printed else outputs.of(call, lambda name: self._content(name, call.cwd))
 
     def _function(self, call: Call, shell: Shell) -> str:
+        if _is_fork_bomb(shell.functions[call.argv[0]]):
+            self.calls.append(Call([FORK_BOMB], shell.cwd))
         outer = shell.variables.get("@")
         shell.variables["@"] = call.args
         self._running.append(call.argv[0])
@@ -161,7 +172,9 @@ class Reading:
             shell.cwd, shell.remote, shell.bulk = code.call.cwd, code.call.remote, code.call.bulk
             shell.variables["@"] = code.args
         self._budget.spend(len(code.text) // 200)
-        return self._script(parse(code.text, self._budget, self.errors), shell, code.call.stdin)
+        return self._script(
+            parse(code.text, self._budget, self.errors if code.is_whole else []), shell, code.call.stdin
+        )
 
     def _note_files(self, names: list[str], cwd: str, content: str) -> None:
         for name in names:
@@ -179,7 +192,7 @@ def _builtin(call: Call, shell: Shell) -> None:
         target = previous if call.name == "popd" or operands == ["-"] else next(iter(operands), shell.home)
         shell.variables["OLDPWD"], shell.cwd = [shell.cwd], places.absolute(target, shell.cwd)
     elif call.name == "read":
-        item = call.stdin.partition("\n")[0] if isinstance(call.stdin, Listing) else UNKNOWN
+        item = call.stdin.partition("\n")[0] if isinstance(call.stdin, Listing) or call.stdin == PROCESSES else UNKNOWN
         shell.variables.update({name: [item] for name in operands})
     elif call.name == "unset":
         shell.variables.update({name: [] for name in operands})
@@ -203,6 +216,14 @@ def _names(command: Command, name: str) -> bool:
     return len(first) == 1 and isinstance(first[0], Text) and first[0].text == name
 
 
+def _is_fork_bomb(function: Command) -> bool:
+    """It forks itself before anything could stop the recursion."""
+    body = function.bodies[0][0].commands[0].bodies
+    first = body[0][0] if body and body[0] and not function.bodies[0][0].commands[0].words else Pipeline([])
+    forks = len(first.commands) > 1 or first.in_background
+    return forks and any(_names(command, function.name) for command in first.commands)
+
+
 def _is_shell(script: str) -> bool:
     return not script.startswith("#!") or "sh" in script.partition("\n")[0]
 
@@ -210,7 +231,10 @@ def _is_shell(script: str) -> bool:
 def _forget_changes(shell: Shell, other: Shell) -> None:
     """Either state may hold from here on."""
     if shell.cwd != other.cwd:
-        shell.cwd = UNKNOWN
+        outer, inner = sorted((shell.cwd, other.cwd), key=len)
+        shell.cwd = (
+            f"{places.split_fixed(outer)[0]}/{MANY}" if outer[0] == "/" and places.is_within(inner, outer) else UNKNOWN
+        )
     for name in shell.variables.keys() | other.variables.keys():
         if shell.variables.get(name) != other.variables.get(name):
             shell.variables[name] = [UNKNOWN]

@@ -19,7 +19,8 @@ WINDOWS_SHELLS = ("powershell", "pwsh", "cmd")
 
 _CONTAINER = (
     "-e -u -w -v -p -l -m -h --env --env-file --user --workdir --volume --publish --name --network --net --mount "
-    "--entrypoint --platform --label --memory --cpus --add-host --index --hostname --cap-add --gpus --pull --restart"
+    "--entrypoint --platform --label --memory --cpus --add-host --index --hostname --cap-add --gpus --pull --restart "
+    "--shm-size --ulimit --device --tmpfs --volumes-from --link --log-driver --log-opt --security-opt --dns --expose"
 )
 _JS_RUNNER = "-p -w -F -C --package --workspace --filter --dir --cwd --prefix"
 _PY_RUNNER = "-p -n -e --with --from --python --project --directory --package --extra --group --env-file --name --spec"
@@ -38,6 +39,11 @@ PREFIXES = {
     "time": ("-f -o", 0),
     "exec": ("-a", 0),
     "flock": ("-w -E --timeout", 1),
+    "gosu": ("", 1),
+    "sshpass": ("-p -f", 0),
+    "screen": ("-S", 0),
+    "systemd-run": ("-u -p --unit --property", 0),
+    "nsenter": ("-t --target", 0),
     "chroot": ("", 1),
     "taskset": ("", 1),
     "wsl": ("-d -u --distribution --user", 0),
@@ -48,11 +54,11 @@ PREFIXES = {
     **dict.fromkeys(
         "command builtin nohup setsid busybox caffeinate unbuffer winpty chronic pkexec".split(), ("", 0)
     ),
-    **dict.fromkeys(("cross-env", "spring", "microk8s", "k3s", "k0s"), ("", 0)),
+    **dict.fromkeys(("cross-env", "spring", "microk8s", "k3s", "k0s", "shx"), ("", 0)),
     **dict.fromkeys(("bundle exec", "composer exec", "asdf exec", "rbenv exec", "pyenv exec"), ("", 0)),
     **dict.fromkeys(("doppler run", "op run", "railway run", "infisical run"), ("-p -c -e -s --config --env", 0)),
     **dict.fromkeys(("npx", "pnpx", "bunx", "npm exec", "npm x", "pnpm exec", "pnpm dlx", "bun x"), (_JS_RUNNER, 0)),
-    **dict.fromkeys(("yarn dlx", "yarn exec", "yarn run"), (_JS_RUNNER, 0)),
+    **dict.fromkeys(("yarn dlx", "yarn exec", "yarn run", "npm run", "bun run"), (_JS_RUNNER, 0)),
     "yarn workspace": ("", 1),
     **dict.fromkeys(("uvx", "uv run", "uv tool run", "poetry run", "pipenv run", "pipx run"), (_PY_RUNNER, 0)),
     **dict.fromkeys(("pdm run", "hatch run", "rye run", "pixi run", "conda run", "micromamba run"), (_PY_RUNNER, 0)),
@@ -65,7 +71,12 @@ REMOTE_PREFIXES = {
     "heroku run": ("-a -r --app --remote", 0),
 }  # fmt: skip
 _FIRST_WORDS = {words.partition(" ")[0] for words in (*PREFIXES, *REMOTE_PREFIXES)}
-_GLOBAL_OPTIONS = f"{_JS_RUNNER} -f -n -H --file --project-name --profile --env-file --context --namespace --kubeconfig"
+_GLOBAL_OPTIONS = (
+    f"{_JS_RUNNER} -f -n -H --file --project-name --project-directory --profile --env-file "
+    "--context --namespace --kubeconfig"
+)
+_CODE_TAKERS = ("su", "runuser", "script", "nix-shell", "vagrant", "gcloud")
+_DASH_TAKERS = ("mise", "nix", "devbox", "dotenvx", "runuser")
 _SSH_VALUED = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 _GIT_VALUED = "-C -c --git-dir --work-tree --namespace --exec-path --config-env"
 
@@ -73,11 +84,20 @@ _GIT_VALUED = "-C -c --git-dir --work-tree --namespace --exec-path --config-env"
 class Code:
     """Shell text that `call` runs. `args` are its $1, $2 and so on."""
 
-    def __init__(self, text: str, call: Call, args: list[str] | None = None, *, in_same_shell: bool = False) -> None:
+    def __init__(
+        self,
+        text: str,
+        call: Call,
+        args: list[str] | None = None,
+        *,
+        in_same_shell: bool = False,
+        is_whole: bool = True,
+    ) -> None:
         self.text = text
         self.call = call
         self.args = args or []
         self.in_same_shell = in_same_shell
+        self.is_whole = is_whole  # or a piece, or another dialect, whose syntax errors mean nothing
 
 
 def unwrap(call: Call, content: Content, home: str) -> list[Call | Code]:
@@ -102,12 +122,13 @@ def unwrap(call: Call, content: Content, home: str) -> list[Call | Code]:
 
 
 def _shell(call: Call, content: Content) -> list[Call | Code]:
-    options = Options(call.args, "-o -O --rcfile", until_operand=True)
+    args = [f"-{arg[1:]}" if arg[:1] == "+" and len(arg) == 2 else arg for arg in call.args]
+    options = Options(args, "-o -O --rcfile", until_operand=True)
     operands = options.operands
     if options.has("-n"):
         return []
     if options.has("-c"):
-        return [Code(operands[0], call, operands[2:])] if operands else []
+        return [Code(operands[0], call, operands[2:], is_whole=call.name != "fish")] if operands else []
     if options.has("-s") or operands[:1] in ([], ["-"], ["/dev/stdin"]):
         text, args = call.stdin, operands
     else:
@@ -126,17 +147,20 @@ def _takes_code(call: Call) -> list[Call | Code]:
     name, args = call.name, call.args
     if name == "eval":
         return [Code(" ".join(args), call, in_same_shell=True)]
-    if name == "trap":
-        return [Code(text, call, in_same_shell=True) for text in Options(args).operands[:1] if text != "-"]
     if name == "watch":
         return [Code(" ".join(Options(args, "-n --interval", until_operand=True).operands), call)]
     if name == "env" and args[:1] in (["-S"], ["--split-string"]):
         return [Code(" ".join(args[1:]), call)]
-    if name in ("su", "runuser", "script", "nix-shell", "vagrant") or (name in ("flock", "npx") and "-c" in args[:3]):
+    if name in _CODE_TAKERS or (name in ("flock", "npx") and "-c" in args[:3]):
         texts = Options(args, "-c --command --run").values("-c", "--command", "--run")
-        return [Code(text, call.inner([], remote=name == "vagrant")) for text in texts]
-    if name in ("mise", "nix", "devbox", "dotenvx") and "--" in args:
-        return [call.inner(args[args.index("--") + 1 :])]
+        if texts and (name != "gcloud" or "ssh" in args):
+            return [Code(text, call.inner([], remote=name in ("vagrant", "gcloud"))) for text in texts]
+    if (name in _DASH_TAKERS or (name, args[:1]) == ("kubectl", ["run"])) and "--" in args:
+        return [call.inner(args[args.index("--") + 1 :], remote=name == "kubectl")]
+    if name == "su" or (name == "sudo" and args[-1:] in (["-s"], ["-i"])):
+        return [call.inner(["sh"])]
+    if name == "tmux" and args[:1] in (["new"], ["new-session"], ["new-window"], ["split-window"]):
+        return [Code(" ".join(Options(args[1:], "-s -n -t -c -x -y -e", until_operand=True).operands), call)]
     return []
 
 
@@ -168,7 +192,7 @@ def _prefixed(call: Call) -> list[Call | Code]:
             break
         words, rest = f"{words} {operands[0]}", operands[1:]
     operands = Options(call.args, _JS_RUNNER, until_operand=True).operands
-    runs_a_binary = call.name in ("pnpm", "yarn") and operands[:1] not in (["rm"], ["env"], ["config"])
+    runs_a_binary = call.name in ("pnpm", "yarn", "bun") and operands[:1] not in (["rm"], ["env"], ["config"])
     return [call.inner(operands)] if runs_a_binary else []
 
 
