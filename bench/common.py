@@ -13,6 +13,7 @@ from pathlib import Path
 from support.user import User
 
 DATA = Path(__file__).parent / "data"
+TUNING_SETS, HELD_OUT_SET = ("shop", "platform", "devices", "clinic"), "studio"
 BARE_PYTHON = [os.path.realpath(sys.executable), "-I", "-S", "-c", "pass"]
 
 

@@ -9,7 +9,7 @@ from support.user import marker
 RUNS = 31
 
 
-def cases(prompts):
+def cases(prompts, minimal):
     """name: (event, goal, the payload's fields for run i)"""
 
     def bash(command, **more):
@@ -24,7 +24,7 @@ def cases(prompts):
         "pre-tool Read": ("PreToolUse", 5, lambda i: on_file("Read", i)),
         "post-tool": ("PostToolUse", 4.5, lambda i: bash(f"ls src/m{i}", tool_response={"stdout": "ok"})),
         "post-tool failure": ("PostToolUseFailure", 4.5, lambda i: bash(f"make t{i}", error="Exit code 2\nno rule")),
-        "prompt": ("UserPromptSubmit", 7, lambda i: {"prompt": prompts[i]}),
+        "prompt": ("UserPromptSubmit", 7 if minimal else 22, lambda i: {"prompt": prompts[i]}),
         "Stop": ("Stop", 6, lambda i: {"last_assistant_message": f"Done {i}."}),
         "Stop with a marker": ("Stop", 6, lambda i: {"last_assistant_message": marker(f"k{i}", f"Fact {i}.")}),
         "session start": ("SessionStart", 9, lambda i: {"session": f"n{i}", "source": "startup"}),
@@ -40,9 +40,11 @@ def main():
     prompts = [case["prompt"] for case in data["prompts"] if case["relevant"]][::3]
     with installed(args.minimal) as user:
         user.load(filler(args.learnings, data["memories"]))
+        if not args.minimal:
+            user.cli("learn", "embed-all")
         user.cli("guard", "src", session="s1")
         print(f"{'hook':24} {'ratio':>6} {'goal':>5} {'ms':>6} {'MB':>5}")
-        for name, (event, goal, fields) in cases(prompts).items():
+        for name, (event, goal, fields) in cases(prompts, args.minimal).items():
             hook = ["/bin/sh", "-c", user.hook_command(event, fields(0).get("tool_name"))]
             pairs = [
                 (seconds(user, BARE_PYTHON), seconds(user, hook, user.payload(event, **fields(i)))) for i in range(RUNS)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from lstack.core import lock
-from support.user import User
+from support.user import REPO, User
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
@@ -31,15 +31,26 @@ def user(newcomer):
     return newcomer
 
 
-@pytest.fixture(scope="session")
-def environment(tmp_path_factory, worker_id):
+def built_once(tmp_path_factory, worker_id, level):
     """A private environment that the real installer built, once for all workers."""
     shared = tmp_path_factory.getbasetemp()
-    root = (shared if worker_id == "master" else shared.parent) / "default-level"
+    root = (shared if worker_id == "master" else shared.parent) / level
     with lock.exclusive(f"{root}.lock"):
         if not root.exists():
-            assert "(default level)" in User(root).install().stdout
+            flags = ["--full"] if level == "full" else []
+            said = User(root).install(*flags, PIP_CONSTRAINT=REPO / "tests/constraints.txt").stdout
+            assert f"({level} level)" in said and "Note:" not in said
     return root / "dev" / ".claude" / "lstack" / "env"
+
+
+@pytest.fixture(scope="session")
+def environment(tmp_path_factory, worker_id):
+    return built_once(tmp_path_factory, worker_id, "default")
+
+
+@pytest.fixture(scope="session")
+def full_environment(tmp_path_factory, worker_id):
+    return built_once(tmp_path_factory, worker_id, "full")
 
 
 @pytest.fixture
@@ -50,5 +61,5 @@ def default_user(newcomer, environment):
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "environment" in item.fixturenames:
+        if {"environment", "full_environment"} & set(item.fixturenames):
             item.add_marker("libraries")

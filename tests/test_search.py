@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lstack.memory import notes
-from lstack.memory.search import search
+from lstack.memory.search import Search
 from lstack.store import keyword_index, memories, schema
 from lstack.store.records import Selection
 
@@ -28,7 +28,7 @@ def add(db, key, insight):
 
 
 def found(db, query):
-    return [hit.memory.key for hit in search(db, query, Selection(), 5)]
+    return [hit.memory.key for hit in Search(db, query, Selection(), 5, asked=True).by_keywords()]
 
 
 @pytest.fixture(scope="module", params=["fts5", "like"])

@@ -7,13 +7,14 @@ from dataclasses import asdict
 
 from lstack.cli import output
 from lstack.cli.command import ALL_PROJECTS, DRY_RUN, YES, Call, argument, command, flag, limit, number
-from lstack.cli.search import CROSS_PROJECT, QUERY
+from lstack.cli.embedding import embed_all
+from lstack.cli.search import CROSS_PROJECT, QUERY, described
 from lstack.core import clock, files
 from lstack.core.errors import LstackError
 from lstack.core.ospath import to_native
 from lstack.core.project import GLOBAL
 from lstack.core.text import clip, counted
-from lstack.memory import confidence, exchange, learnings, notes, observations, presentation, stats
+from lstack.memory import confidence, exchange, learnings, notes, observations, presentation, staleness, stats
 from lstack.memory.confidence import SOURCES
 from lstack.memory.notes import TYPES
 from lstack.memory.search import search
@@ -58,8 +59,8 @@ def add(call: Call) -> None:
 
 @command("learn search", QUERY, *FILTERS, limit(10))
 def search_learnings(call: Call) -> None:
-    hits = search(call.store.db, " ".join(call.args.query), _filtered(call), call.args.limit)
-    records = [{**presentation.record(hit.memory), "score": round(hit.score, 3)} for hit in hits]
+    hits = search(call.scope, " ".join(call.args.query), _filtered(call), call.args.limit)
+    records = [{**_record(call, hit.memory), "score": round(hit.score, 3)} for hit in hits]
     call.report(records, _table(call, [hit.memory for hit in hits], "Nothing matches."))
 
 
@@ -73,15 +74,17 @@ def search_learnings(call: Call) -> None:
 def list_learnings(call: Call) -> None:
     found = memories.select(call.store.db, _filtered(call, history=call.args.history), limit=call.args.limit)
     empty = "No learnings here. Tell Claude Code to remember something, or see `lstack learn add --help`."
-    call.report([presentation.record(memory) for memory in found], _table(call, found, empty))
+    call.report([_record(call, memory) for memory in found], lambda: _table(call, found, empty))
 
 
 @command("learn show", *WHICH)
 def show(call: Call) -> None:
     memory = _chosen(call)
-    record = presentation.record(memory)
+    record = _record(call, memory)
     others = [one for one in learnings.history(call.scope, memory) if one.id != memory.id]
-    text = output.fields(record) + (f"\n\nOther versions:\n{_table(call, others, '')}" if others else "")
+    text = output.fields({name: value for name, value in record.items() if name != "metadata"}) + (
+        f"\n\nOther versions:\n{_table(call, others, '')}" if others else ""
+    )
     call.report({**record, "history": [presentation.record(one) for one in others]}, text)
 
 
@@ -179,6 +182,11 @@ def migrate_observations(call: Call) -> None:
     call.report(record, "\n".join([*lines, *(f"  {memory.type} {memory.key}" for memory in made)]))
 
 
+@command("learn embed-all")
+def embed_learnings(call: Call) -> None:
+    embed_all(call, Selection(kinds=[LEARNING]))
+
+
 def delete(call: Call, doomed: list[Memory], noun: str) -> None:
     """The end of every prune."""
     what = counted(len(doomed), noun)
@@ -214,6 +222,10 @@ def _filtered(call: Call, *, history: bool = False) -> Selection:
     )
 
 
+def _record(call: Call, memory: Memory) -> dict[str, object]:
+    return {**presentation.record(memory), "stale": staleness.reason(call.scope, memory)}
+
+
 def _name(memory: Memory) -> str:
     standing = f"{memory.source}, {'trusted' if memory.trusted else 'untrusted'}"
     return f"{memory.key} ({f'id {memory.id}, ' if memory.id else ''}{standing})"
@@ -231,7 +243,7 @@ def _table(call: Call, found: list[Memory], empty: str) -> str:
             f"{memory.key}{' (superseded)' if memory.superseded_by else ''}",
             now if now == memory.confidence else f"{now} (was {memory.confidence})",
             f"{memory.source}{', trusted' if memory.trusted else ''}",
-            clip(memory.text, 300),
+            described(call, memory),
         )
 
     return output.table(("id", "project", "type", "key", "conf", "source", "insight"), list(map(row, found)), empty)

@@ -61,7 +61,7 @@ def _execute(name: str, args: argparse.Namespace) -> int:
     from lstack.core.boundary import Boundary
     from lstack.store.store import Store
 
-    with Boundary(f"lstack {name}") as boundary, Store() as store:
+    with Boundary(f"lstack {name}") as boundary, Store(with_vectors="install" not in name.split()[0]) as store:
         try:
             _warn(config.load().problems)
             args.handler(Call(name, args, store))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from lstack.cli import output
 from lstack.cli.command import ALL_PROJECTS, DRY_RUN, YES, Call, argument, command, number
+from lstack.cli.embedding import embed_all
 from lstack.cli.learn import delete
 from lstack.core.errors import LstackError
 from lstack.memory import observations, presentation, stats
 from lstack.store import memories
-from lstack.store.records import OBSERVATION
+from lstack.store.records import OBSERVATION, Selection
 
 
 @command(
@@ -30,6 +31,11 @@ def forget(call: Call) -> None:
     call.confirm(f"Forget observation {call.args.id}?")
     memories.delete(call.store.db, doomed, for_good=True)
     call.report({"deleted": 1, "ids": [call.args.id]}, f"Forgot observation {call.args.id}.")
+
+
+@command("memory embed-all")
+def embed_everything(call: Call) -> None:
+    embed_all(call, Selection())
 
 
 @command("memory stats")

@@ -12,12 +12,14 @@ OVERWRITES = "overwrites"
 GROUPS = {
     "learn": "Typed learnings, each with a key, a source and a history",
     "memory": "Observations, and the store as a whole",
+    "model": "The models behind semantic search",
     "safety": "What the gate does with risky commands in a session",
 }
 
 # name: (summary, example arguments, effect or None)
 COMMANDS = {
     "search": ("Search everything that is remembered here", '"jwt clock skew"', None),
+    "why": ("Show what was injected lately and why, or try a prompt", '"the login keeps failing"', None),
     "learn add": ("Save a learning; its key's earlier one becomes history", '--type pitfall --key token-expiry --insight "Refresh fails past 30s of clock skew"', None),
     "learn search": ("Search learnings", '"clock skew" --type pitfall', None),
     "learn list": ("List learnings, newest first", "--type preference", None),
@@ -30,10 +32,15 @@ COMMANDS = {
     "learn export": ("Write all learnings, with their history, as JSON Lines", "> learnings.jsonl", None),
     "learn import": ("Add the learnings of a JSON Lines file", "learnings.jsonl", OVERWRITES),
     "learn migrate-observations": ("Turn observations into learnings", "--dry-run", None),
+    "learn embed-all": ("Embed the learnings that lack a vector", "", None),
     "memory add": ("Save an observation", '"Staging is reset every Monday" --tag staging', None),
     "memory forget": ("Delete an observation for good", "31", DELETES),
     "memory stats": ("Show what the store holds and how it is searched", "--json", None),
     "memory prune": ("Delete old observations", "--days 90 --dry-run", DELETES),
+    "memory embed-all": ("Embed whatever lacks a vector", "", None),
+    "model install": ("Install a model from the Hugging Face hub or a folder", "sentence-transformers/all-mpnet-base-v2", OVERWRITES),
+    "model status": ("Show the installed models and their vectors", "--json", None),
+    "model remove": ("Stop using the search model or the reranker", "reranker", OVERWRITES),
     "safety status": ("Show a session's mode and freeze", "--json", None),
     "safety standard": ("Ask about what undo cannot restore; the default", "", LOOSENS),
     "safety careful": ("Ask about every risky command", "", LOOSENS),

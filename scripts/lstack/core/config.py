@@ -26,7 +26,9 @@ class Config:
     capture_prompts: bool = True
     capture_tools: bool = True
     cross_project_learnings: bool = False
+    embed_in_background: bool = True
     inject_git_context: bool = True
+    inject_mid_session: bool = True
     inject_on_prompt: bool = True
     inject_on_session_start: bool = True
     learning_extract_llm: bool = False
@@ -34,9 +36,12 @@ class Config:
     learning_max_markers: int = 5
     learning_stop_no_embed: bool = True
     loop_detection: bool = True
+    model_device: str = "auto"
+    recall_deadline_ms: int = 500
     redact_patterns: tuple[str, ...] = ()
     safety_mode: str = "standard"
     safety_rules: tuple[dict[str, str], ...] = ()
+    semantic_search: bool = True
     undo_snapshots: bool = True
 
     def __init__(self, values: dict[str, Any]) -> None:
@@ -44,8 +49,8 @@ class Config:
 
 
 KEYS = [name for name in vars(Config) if not name.startswith("_")]
-CHOICES = {"safety_mode": SAFETY_MODES}
-GLOBAL_ONLY = ("redact_patterns",)
+CHOICES = {"safety_mode": SAFETY_MODES, "model_device": ("auto", "cpu", "cuda", "mps")}
+GLOBAL_ONLY = ("redact_patterns", "embed_in_background")
 
 
 class ConfigFile:

@@ -21,14 +21,14 @@ def is_running_inside() -> bool:
     return os.path.realpath(sys.prefix) == os.path.realpath(folder())
 
 
-def activate() -> bool:
-    """Make its libraries importable here. Hooks and the CLI start without them, to start fast."""
+def has(library: str) -> str | None:
+    """A library's folder, if it is installed. Asking makes it importable: hooks and the CLI start without them all."""
     version = f"python{sys.version_info[0]}.{sys.version_info[1]}"
     libraries = os.path.join(folder(), *(("Lib",) if WINDOWS else ("lib", version)), "site-packages")
-    if not os.path.isdir(libraries):
-        return False
+    if not os.path.isdir(os.path.join(libraries, library)):
+        return None
     if libraries not in sys.path:
         # Ahead of scripts/, where the user's own files may lie, and behind the standard library.
         scripts = os.path.dirname(paths.PACKAGE)
         sys.path.insert(sys.path.index(scripts) if scripts in sys.path else len(sys.path), libraries)
-    return True
+    return os.path.join(libraries, library)

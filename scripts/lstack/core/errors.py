@@ -11,3 +11,7 @@ class StoreError(LstackError):
 
 class StoreBusyError(StoreError):
     """Another process holds the database's lock. This passes by itself."""
+
+
+class ModelError(LstackError):
+    """A model cannot be had or run. Search goes on without it."""

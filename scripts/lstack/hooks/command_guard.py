@@ -15,7 +15,7 @@ from lstack.store.scope import Scope
 
 
 def check(command: str, scope: Scope, armed: Guards, answer: Answer) -> None:
-    inspection = Inspection(scope, command)
+    inspection = gate.inspect(scope, command)
     verdict = inspection.verdict(armed)
     is_allowed = verdict.decision != PASS and not verdict.is_hard and _use_allowance(scope, command)
     if is_allowed:

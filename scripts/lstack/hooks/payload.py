@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 
 from lstack.core.errors import LstackError
 from lstack.core.text import encodable
@@ -19,6 +20,7 @@ class JunkInputError(LstackError):
 
 class Payload:
     def __init__(self, data: bytes) -> None:
+        self.received = time.monotonic() - time.process_time()  # about when this process began
         try:
             fields = json.loads(data.decode("utf-8-sig", "replace"))
         except (ValueError, RecursionError) as error:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from lstack.core.errors import StoreError
 from lstack.hooks.answer import ASK, DENY, Answer
 from lstack.hooks.payload import Payload
@@ -68,6 +70,26 @@ def check_for_loop(payload: Payload, scope: Scope, answer: Answer) -> None:
         journal.note(scope, "warn", "loop", call.subject)
 
 
+def recall_notes(payload: Payload, scope: Scope, answer: Answer) -> None:
+    if answer.decision or not scope.config.inject_mid_session:
+        return
+    from lstack.memory import subjects
+
+    subject = payload.input("command") or payload.input("file_path") or payload.input("notebook_path")
+    paths, commands = [subject], []
+    if payload.tool in loops.COMMAND_TOOLS:
+        from lstack.safety import gate
+
+        calls = [call for call in gate.inspect(scope, subject).reading.calls[:10] if call.name[:1].isalnum()]
+        commands = [[call.name, *call.args[:8]] for call in calls]
+        paths = [
+            os.path.join(call.cwd, word) for call in calls for word in call.argv[:8] if "." in word[1:] or "/" in word
+        ]
+    elif payload.tool not in ("Read", *loops.EDIT_TOOLS):
+        return
+    answer.context.append(subjects.about(scope, subject, list(filter(None, map(scope.relative, paths))), commands))
+
+
 def note_scheduled_prompt(payload: Payload, scope: Scope, _answer: Answer) -> None:
     if payload.tool in ("CronCreate", "ScheduleWakeup"):
         from lstack.memory import prompts
@@ -75,4 +97,4 @@ def note_scheduled_prompt(payload: Payload, scope: Scope, _answer: Answer) -> No
         prompts.note_scheduled(scope, payload.input("prompt"))
 
 
-STEPS = (guard, check_for_loop, note_scheduled_prompt)
+STEPS = (guard, check_for_loop, recall_notes, note_scheduled_prompt)

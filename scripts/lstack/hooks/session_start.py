@@ -36,9 +36,9 @@ def inherit(payload: Payload, scope: Scope, answer: Answer) -> None:
 def brief(payload: Payload, scope: Scope, answer: Answer) -> None:
     shown: set[int] = set()
     if payload.source == "resume":
-        shown = recall.shown_in_context(scope, scope.session)
+        shown = recall.shown(recall.in_context(scope, scope.session))
     elif payload.source == "fork" and (parent := sessions.predecessor(scope, payload.client_pid)):
-        shown = recall.shown_in_context(scope, parent)
+        shown = recall.shown(recall.in_context(scope, parent))
     answer.context.append(briefing.brief(scope, briefing.GitState(scope), shown))
 
 

@@ -50,4 +50,17 @@ def _store(scope: Scope, block: markers.Block, stored: list[str], answer: Answer
     return "; ".join([f"stored {memory.type}/{memory.key} {details}", *saved.remarks])
 
 
-STEPS = (log_start, store_markers)
+def embed_now(payload: Payload, scope: Scope, _answer: Answer) -> None:
+    if markers.OPEN in payload.reply and not scope.config.learning_stop_no_embed:
+        from lstack.memory import meaning, recall
+        from lstack.memory.embeddings import indexing
+        from lstack.store import vectors
+
+        if model := meaning.model_for(scope.config, in_hook=True):
+            newest = vectors.missing(
+                scope.store.db, model.id, recall.injectable(scope), limit=scope.config.learning_max_markers
+            )
+            sum(indexing.embed(scope.store.db, model, "cpu", newest))
+
+
+STEPS = (log_start, store_markers, embed_now)

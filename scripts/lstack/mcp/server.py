@@ -9,7 +9,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from lstack import __version__
+from lstack.mcp import background
 from lstack.mcp.tools import Tools
+from lstack.store import drivers
 
 # The model sees this and the tools' names; it sees their descriptions only when it asks.
 INSTRUCTIONS = (
@@ -26,4 +28,6 @@ def serve(folder: str) -> None:
             read_only_hint=tool != tools.memory_store, destructive_hint=False, open_world_hint=False
         )
         server.add_tool(tool, description=getdoc(tool), annotations=hints)
+    drivers.prefer_apsw()  # before a second thread can open the store
+    background.start()
     server.run()

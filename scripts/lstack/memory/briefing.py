@@ -5,7 +5,7 @@ from __future__ import annotations
 from lstack.core import clock, git
 from lstack.core.redact import redact
 from lstack.core.text import clip, counted
-from lstack.memory import confidence, presentation, recall
+from lstack.memory import confidence, presentation, recall, staleness
 from lstack.store import events, memories
 from lstack.store.records import LEARNING, OBSERVATION
 
@@ -47,12 +47,14 @@ def brief(scope: Scope, state: GitState, shown: set[int]) -> str:
     learnings = [memory for memory in learnings if memory.id not in shown]
     ids = []
     for position, memory in enumerate([*learnings, *(one for one in observations if one.id not in shown)]):
-        if line := _fitted(memory, room // max(1, len(learnings) - position)):
+        if line := _fitted(memory, staleness.reason(scope, memory), room // max(1, len(learnings) - position)):
             lines.append(line)
             ids.append(memory.id)
             room -= _size(line) + 1
     text = presentation.block(lines)
-    events.record(scope, events.RECALL, ids=[*ids, *shown], new_context=True, characters=len(text))
+    events.record(
+        scope, events.RECALL, trigger=recall.AT_START, ids=ids, inherited=list(shown), bytes=len(text.encode())
+    )
     return text
 
 
@@ -80,9 +82,9 @@ def _worth(memory: Memory, state: GitState) -> int:
     )
 
 
-def _fitted(memory: Memory, room: int) -> str:
+def _fitted(memory: Memory, stale: str | None, room: int) -> str:
     """The longest form of the note that fits, or nothing when too little of it would."""
-    lines = (presentation.line(memory, limit) for limit in (500, 350, 260, 200, 160, 120, 80, 50))
+    lines = (presentation.line(memory, limit, stale) for limit in (500, 350, 260, 200, 160, 120, 80, 50))
     return next((line for line in lines if _size(line) <= room), "")
 
 

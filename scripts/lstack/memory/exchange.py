@@ -14,7 +14,7 @@ from lstack.core import clock
 from lstack.core.errors import LstackError
 from lstack.core.ospath import has_drive
 from lstack.core.project import GLOBAL, PROVISIONAL, Checkout
-from lstack.memory import learnings, notes, presentation
+from lstack.memory import learnings, notes, presentation, staleness
 from lstack.memory.notes import InvalidNoteError
 from lstack.store import memories
 from lstack.store.records import LEARNING, Memory, Selection
@@ -77,6 +77,7 @@ def merge(scope: Scope, rows: list[Memory], *, by_model: bool, revive: bool, dry
 class _RowReader:
     def __init__(self, scope: Scope, here: bool) -> None:
         self._here = here
+        self._root = scope.checkout.root
         self._projects = {"": scope.project, GLOBAL: GLOBAL}
         self._now = clock.now()
         self._repeats: Counter[tuple[object, ...]] = Counter()
@@ -96,6 +97,8 @@ class _RowReader:
         uid = notes.optional_text("uid", row.get("uid"))
         content = (memory.project, memory.key, memory.type, memory.text, written)
         memory.uid = uid if uid and not is_adopted else _digest(*content, self._repeat(*content))
+        if not (uid or written) and memory.project == self._projects[""]:  # written now, about the files as they are
+            staleness.sketch(memory, self._root)
         return memory
 
     def _repeat(self, *identity: object) -> int:

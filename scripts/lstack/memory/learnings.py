@@ -8,7 +8,7 @@ from lstack.core import clock
 from lstack.core.errors import LstackError, StoreError
 from lstack.core.project import GLOBAL
 from lstack.core.redact import redact
-from lstack.memory import confidence, prompts
+from lstack.memory import confidence, notes, prompts, staleness
 from lstack.memory.confidence import DEFAULT_CONFIDENCE, OBSERVED, USER_STATED
 from lstack.store import memories
 from lstack.store.records import LEARNING, Memory, Selection
@@ -129,12 +129,21 @@ def prunable(
 
 def _stamp(scope: Scope, memory: Memory) -> None:
     memory.session = scope.session or None
-    root = scope.checkout.root + os.sep
-    memory.files = [file.removeprefix(root) for file in memory.files]
+    memory.files = [_from_root(scope, file) for file in memory.files]
+    notes.index(memory)
+    staleness.sketch(memory, scope.checkout.root)
     if repo := scope.checkout.repo:
         branch, commit = repo.head()
         memory.branch = memory.branch or (branch and redact(branch))
         memory.commit_sha = memory.commit_sha or commit
+
+
+def _from_root(scope: Scope, file: str) -> str:
+    """Someone in a subfolder names a file from there."""
+    root, from_here = scope.checkout.root, os.path.join(scope.folder, file)
+    if os.path.exists(from_here) and not os.path.exists(os.path.join(root, file)):
+        file = os.path.realpath(from_here)
+    return file.removeprefix(root + os.sep).replace(os.sep, "/")
 
 
 def _current(scope: Scope, memory: Memory) -> Memory | None:

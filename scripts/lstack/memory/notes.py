@@ -7,6 +7,7 @@ from lstack.core.redact import redact, redact_all
 from lstack.core.text import clip, suggestion
 from lstack.memory import instructions
 from lstack.memory.confidence import DEFAULT_CONFIDENCE, OBSERVED, SOURCES, USER_STATED
+from lstack.memory.subjects import path_term
 from lstack.memory.terms import index_terms, query_terms
 from lstack.store.records import LEARNING, OBSERVATION, Memory
 
@@ -70,10 +71,18 @@ def shown(value: object) -> str:
     return clip(redact(repr(value)), 60)
 
 
+def index(memory: Memory) -> None:
+    """Set its terms. A path that the text names counts among the files that it is about."""
+    tags = [tag for tag in memory.tags if not tag.startswith("lstack-")]
+    words = (word.strip("`'\"()[],;:!?").rstrip(".") for word in memory.text.split())
+    named = [word for word in words if "/" in word or "." in word[1:-1]]
+    text = index_terms(" ".join([memory.key or "", memory.text, *memory.files, *tags]))
+    memory.terms = " ".join([text, *map(path_term, dict.fromkeys([*memory.files, *named]))])
+
+
 def _indexed(**fields: Any) -> Memory:
     memory = Memory.new(**fields)
-    tags = [tag for tag in memory.tags if not tag.startswith("lstack-")]
-    memory.terms = index_terms(" ".join([memory.key or "", memory.text, *memory.files, *tags]))
+    index(memory)
     return memory
 
 

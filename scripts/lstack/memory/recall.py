@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from lstack.core.project import GLOBAL
-from lstack.memory import presentation
-from lstack.memory.search import Hit, search
+from lstack.memory import presentation, staleness
 from lstack.store import events, memories
 from lstack.store.records import KINDS, Selection
 
@@ -12,13 +11,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from lstack.store.records import Memory
     from lstack.store.scope import Scope
 
-MAX_NOTES = 3
 NOTE_CHARACTERS = 700
-THRESHOLD = 1.12
-BACKGROUND_SHARE = 0.25  # of the best score that will not be shown: it tells what chance gives
-COMPANION_SHARE = 0.5  # once we speak at all, a runner-up costs little
+AT_START, ON_PROMPT, ON_TOOL = "start", "prompt", "tool"
 
 
 def injectable(scope: Scope, kinds: Sequence[str] = KINDS) -> Selection:
@@ -27,32 +24,26 @@ def injectable(scope: Scope, kinds: Sequence[str] = KINDS) -> Selection:
     return Selection([scope.project, GLOBAL], kinds=kinds, trusted_elsewhere=elsewhere, guesses=False)
 
 
-def for_prompt(scope: Scope, prompt: str) -> str:
-    shown = shown_in_context(scope, scope.session)
-    hits = worth_saying(search(scope.store.db, prompt, injectable(scope), MAX_NOTES + 1, asked=False))
-    hits = [hit for hit in hits if hit.memory.id not in shown]
-    if not hits:
-        return ""
-    ids = [hit.memory.id for hit in hits]
-    text = presentation.block([presentation.line(hit.memory, NOTE_CHARACTERS) for hit in hits])
-    events.record(scope, events.RECALL, ids=ids, scores=[round(hit.score, 2) for hit in hits], characters=len(text))
-    scope.store.write(memories.count_recalls, {"ids": ids})
+def block(scope: Scope, notes: list[Memory]) -> str:
+    return presentation.block([presentation.line(one, NOTE_CHARACTERS, staleness.reason(scope, one)) for one in notes])
+
+
+def tell(scope: Scope, trigger: str, subject: str, notes: list[Memory], **details: object) -> str:
+    """The block for the model. `lstack why` reads what this logs."""
+    text, ids = block(scope, notes), [memory.id for memory in notes]
+    events.record(
+        scope, events.RECALL, subject, limit=200, trigger=trigger, ids=ids, bytes=len(text.encode()), **details
+    )
+    if ids:
+        scope.store.write(memories.count_recalls, {"ids": ids})
     return text
 
 
-def worth_saying(hits: list[Hit]) -> list[Hit]:
-    background = hits[MAX_NOTES].score if len(hits) > MAX_NOTES else 0
-    if not hits or hits[0].score - BACKGROUND_SHARE * background < THRESHOLD:
-        return []
-    return [hit for hit in hits[:MAX_NOTES] if hit.score >= COMPANION_SHARE * hits[0].score]
+def in_context(scope: Scope, session: str) -> list[events.Event]:
+    """This agent's recalls since its context began, newest first. Compaction takes the notes away."""
+    own = [event for event in events.latest(scope.store, session, events.RECALL, 1000) if event.agent == scope.agent]
+    return own[: next((number + 1 for number, event in enumerate(own) if event.data["trigger"] == AT_START), None)]
 
 
-def shown_in_context(scope: Scope, session: str) -> set[int]:
-    """The notes that the model still has before it. Compaction takes them away."""
-    shown: set[int] = set()
-    for event in events.latest(scope.store, session, events.RECALL, 1000):
-        if event.agent == scope.agent:
-            shown.update(event.data["ids"])
-            if event.data.get("new_context"):
-                break
-    return shown
+def shown(recalls: list[events.Event]) -> set[int]:
+    return {number for event in recalls for number in (*event.data["ids"], *event.data.get("inherited", ()))}

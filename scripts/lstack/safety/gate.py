@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cache
 
 from lstack.core.ospath import to_shell
 from lstack.core.redact import redact
@@ -100,6 +101,12 @@ class Inspection:
     def _sets_override(self) -> bool:
         launchers = (call for call in self.reading.calls if call.name in ("env", "sudo"))
         return OVERRIDE in self.reading.assigned or any(f"{OVERRIDE}=1" in call.args for call in launchers)
+
+
+@cache
+def inspect(scope: Scope, command: str) -> Inspection:
+    """The steps of one hook share one reading."""
+    return Inspection(scope, command)
 
 
 def is_overridden() -> bool:

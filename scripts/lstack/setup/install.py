@@ -11,6 +11,7 @@ from lstack import __version__
 from lstack.core import files, lock, paths
 from lstack.core.errors import LstackError
 from lstack.core.ospath import to_shell
+from lstack.memory.embeddings import catalog
 from lstack.setup import layout, libraries, settings, shipped
 from lstack.setup.changes import Changes
 from lstack.setup.layout import Layout
@@ -51,10 +52,13 @@ def install(level: str | None, say: Callable[[str], None]) -> Report:
         report.level = libraries.provide(level or (FULL if manifest.level == FULL else DEFAULT), say, report.warnings)
         places = Layout(manifest)
         _write_files(places, manifest, changes, report)
-        _prepare_python(places.program, report.level, changes)
+        python = _prepare_python(places.program, report.level, changes)
         with Store() as store:
             store.open()
             report.warnings += store.notices
+        if report.level != MINIMAL and not _has_model():
+            say("Fetching the model...")
+            _fetch_model(python, places.program, report)
         _register(places.program, manifest, changes, report)
         if report.level == MINIMAL:
             libraries.remove()
@@ -94,7 +98,7 @@ def _write_files(places: Layout, manifest: Manifest, changes: Changes, report: R
     manifest.save()
 
 
-def _prepare_python(program: str, level: str, changes: Changes) -> None:
+def _prepare_python(program: str, level: str, changes: Changes) -> str:
     """Hooks run on the private environment's own interpreter, so that they can import from it."""
     python = (level != MINIMAL and libraries.environment_python()) or libraries.own_python()
     package = os.path.join(program, "scripts", "lstack")
@@ -103,6 +107,24 @@ def _prepare_python(program: str, level: str, changes: Changes) -> None:
     force = ["-f"] if changes.changed else []
     command = [python, "-I", "-S", "-m", "compileall", "-q", *force, "-x", r"lstack.payload.", package]
     subprocess.run(command, stdin=subprocess.DEVNULL, check=True)
+    return python
+
+
+def _has_model() -> bool:
+    model = catalog.installed().get(catalog.FAST)
+    return bool(model and not model.damage())
+
+
+def _fetch_model(python: str, program: str, report: Report) -> None:
+    """In a process of its own, on the Python that the libraries were installed for."""
+    command = [python, "-I", "-S", "-X", "utf8", os.path.join(program, "scripts", "db.py"), "model", "install"]
+    env = {**os.environ, "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
+    done = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", env=env, check=False
+    )
+    if done.returncode:
+        cause = done.stderr.rpartition("lstack: ")[2].strip()
+        report.warnings.append(f"Search is by keyword only: {cause} Then run `lstack model install`.")
 
 
 def _register(program: str, manifest: Manifest, changes: Changes, report: Report) -> None:

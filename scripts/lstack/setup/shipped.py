@@ -33,7 +33,7 @@ def entries() -> dict[str, bytes]:
 
 
 def package() -> dict[str, bytes]:
-    own = _read(PACKAGE, ("**/*.py", "**/*.txt"))
+    own = _read(PACKAGE, ("**/*.py", "**/*.txt", "memory/*.json"))
     own.update({f"payload/{name}": data for name, data in _read(root(), _PAYLOAD).items()})
     own[".gitignore"] = b"__pycache__/\n.interpreter\n"
     return {f"scripts/lstack/{name}": data for name, data in own.items()}

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lstack.core import files, paths
 from lstack.core.errors import LstackError
+from lstack.memory.embeddings import catalog
 from lstack.setup import libraries, manifest, settings, shipped
 from lstack.setup.changes import Changes
 from lstack.setup.install import Report
@@ -33,6 +34,7 @@ def uninstall() -> Report:
     if installed.client_state:
         _unregister(installed.client_state, settings.without_server, installed, changes)
     libraries.remove()
+    changes.remove(catalog.path())
     report.left_alone = _remove_files(installed, changes)
     command = paths.inside(shipped.COMMAND)
     if os.path.lexists(displaced := installed.originals.get(command, "")) and not os.path.lexists(command):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 from contextlib import contextmanager
+from functools import cached_property
 
 from lstack.core import files
 from lstack.core.errors import StoreBusyError, StoreError
+from lstack.store import drivers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,15 +22,26 @@ class Connection:
         try:
             if not os.path.exists(path):
                 os.close(files.open_private(path, os.O_RDWR))  # SQLite would let others read it
-            self._db = sqlite3.connect(path, timeout=wait_ms / 1000, isolation_level=None)
-        except (OSError, sqlite3.Error) as error:
+        except OSError as error:
             raise _explained(path, error) from error
+        try:
+            self._db = drivers.connect(path, wait_ms)
+        except drivers.error_type() as error:
+            raise _explained(path, error) from error
+
+    @cached_property
+    def why_no_vec0(self) -> str:
+        return drivers.load_vec0(self._db)
+
+    @property
+    def has_vec0(self) -> bool:
+        return not self.why_no_vec0
 
     def rows(self, sql: str, *values: object) -> list[tuple[Any, ...]]:
         """Run any statement."""
         try:
-            return self._db.execute(sql, values).fetchall()
-        except sqlite3.Error as error:
+            return list(self._db.execute(sql, values))
+        except drivers.error_type() as error:
             raise _explained(self.path, error) from error
 
     def column(self, sql: str, *values: object) -> list[Any]:
@@ -55,7 +67,7 @@ class Connection:
 
     @property
     def in_transaction(self) -> bool:
-        return self._db.in_transaction
+        return bool(self._db.in_transaction)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -49,6 +49,17 @@ def remove(db: Connection, ids: list[int]) -> None:
     db.rows("INSERT INTO memories_fts (memories_fts) VALUES ('optimize')")  # or the words would linger
 
 
+def holding_any(db: Connection, phrases: list[str], limit: int) -> list[int]:
+    """The newest memories that hold one of the phrases, which are terms joined by spaces."""
+    if has_fts5(db) and db.meta(_LAST_INDEXED):
+        query = "SELECT rowid FROM memories_fts WHERE memories_fts MATCH ? ORDER BY rowid DESC LIMIT ?"
+        return db.column(query, " OR ".join(f'"{phrase}"' for phrase in phrases), limit)
+    likes = " OR ".join("' ' || terms || ' ' LIKE ?" for _ in phrases)
+    return db.column(
+        f"SELECT id FROM memories WHERE {likes} ORDER BY id DESC LIMIT ?", *(f"% {one} %" for one in phrases), limit
+    )
+
+
 class Postings:
     """Looks words up in the index, and with LIKE in whatever rows the index lacks."""
 

@@ -36,8 +36,10 @@ def ids(db: Connection, selection: Selection) -> list[int]:
     return db.ids(f"SELECT id FROM memories WHERE {selection.sql}", *selection.values)
 
 
-def by_ids(db: Connection, wanted: Iterable[int]) -> list[Memory]:
-    return _where(db, f"id IN ({id_list(wanted)}) ORDER BY id")
+def by_ids(db: Connection, wanted: Iterable[int], selection: Selection | None = None) -> list[Memory]:
+    condition, values = (selection.sql, selection.values) if selection else ("1", [])
+    query = f"{_SELECT} NOT INDEXED WHERE id IN ({id_list(wanted)}) AND {condition} ORDER BY id"
+    return [Memory.from_row(row) for row in db.rows(query, *values)]
 
 
 def by_uid(db: Connection, uid: str) -> Memory | None:
@@ -101,12 +103,16 @@ def count_recalls(db: Connection, row: dict[str, Any]) -> None:
 
 def delete(db: Connection, doomed: Sequence[Memory], *, for_good: bool) -> None:
     """Erase rows from the file. `for_good` leaves their uids, so that no import brings them back."""
+    from lstack.store import vectors
+
     db.rows("PRAGMA secure_delete = ON")
     with db.transaction():
         keyword_index.remove(db, [memory.id for memory in doomed])
         db.rows(f"DELETE FROM memories WHERE id IN ({id_list(memory.id for memory in doomed)})")
         for project, kind, key in {(m.project, m.kind, m.key) for m in doomed if m.key}:
             relink(db, project, kind, key)
+        for model in vectors.models(db):
+            vectors.catch_up(db, model)
         for memory in doomed if for_good else ():
             db.insert("forgotten", {"uid": memory.uid, "project": memory.project, "at": clock.now()}, "REPLACE")
 

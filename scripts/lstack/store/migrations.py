@@ -49,6 +49,19 @@ MIGRATIONS = {
         "CREATE TABLE allowances (session TEXT, digest TEXT, PRIMARY KEY (session, digest)) WITHOUT ROWID",
         "ALTER TABLE sessions ADD COLUMN end_reason TEXT",
     ),
+    "vectors": (
+        """CREATE TABLE vectors (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT NOT NULL, memory INTEGER NOT NULL, vector BLOB NOT NULL,
+            UNIQUE (model, memory)
+        )""",
+        "CREATE INDEX vectors_by_memory ON vectors (memory)",
+        "CREATE TABLE vectors_dropped (model TEXT NOT NULL, memory INTEGER NOT NULL)",
+        """CREATE TRIGGER vector_dropped AFTER DELETE ON vectors
+            BEGIN INSERT INTO vectors_dropped VALUES (old.model, old.memory); END""",
+        "CREATE TRIGGER memory_deleted AFTER DELETE ON memories BEGIN DELETE FROM vectors WHERE memory = old.id; END",
+        """CREATE TRIGGER memory_retired AFTER UPDATE OF superseded_by, project ON memories
+            BEGIN DELETE FROM vectors WHERE memory = old.id; END""",
+    ),
 }
 
 # The tables whose rows follow a project when its id changes.

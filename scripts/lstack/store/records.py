@@ -99,3 +99,5 @@ class Selection:
                 terms.append(term)
                 self.values.append(value)
         self.sql = " AND ".join(terms)
+        is_whole_shelves = not (trusted_elsewhere or trusted_only or type or source or tag)
+        self.shelves = [f"{project} {kind}" for project in projects for kind in kinds] if is_whole_shelves else []

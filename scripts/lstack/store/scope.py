@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property
 
 from lstack.core import config
+from lstack.core.ospath import to_native
 from lstack.core.project import Checkout, at_work
 from lstack.store import projects
 
@@ -48,3 +50,11 @@ class Scope:
     def config(self) -> config.Config:
         file = config.load()
         return file.for_project(self.project, self.checkout.main_root) if file.projects else file.everywhere()
+
+    def relative(self, path: str) -> str | None:
+        """From the root of the project, or of the worktree that we are in. None for a path outside it."""
+        if "\0" in path or len(path) > 1024:
+            return None
+        path = os.path.realpath(os.path.join(self.folder, to_native(path)))
+        root = self.checkout.root + os.sep
+        return path[len(root) :].replace(os.sep, "/") if path.startswith(root) else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lstack.core import paths
 from lstack.core.errors import StoreBusyError, StoreError
-from lstack.store import schema, spool
+from lstack.store import drivers, schema, spool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,9 @@ HURRIED_DRAIN = 200
 class Store:
     """A hurried store, a hook's, waits for the lock once and briefly, and spools after any failure."""
 
-    def __init__(self, *, hurried: bool = False) -> None:
+    def __init__(self, *, hurried: bool = False, with_vectors: bool = False, wait_ms: int | None = None) -> None:
+        self.with_vectors = with_vectors
+        self._wait_ms = (HURRIED_WAIT_MS if hurried else PATIENT_WAIT_MS) if wait_ms is None else wait_ms
         self.hurried = hurried
         self.notices: list[str] = []
         self.failure: StoreError | None = None
@@ -42,9 +44,10 @@ class Store:
         if self._db is None:
             if self.failure:
                 raise self.failure
-            wait_ms = HURRIED_WAIT_MS if self.hurried else PATIENT_WAIT_MS
+            if self.with_vectors:
+                drivers.prefer_apsw()
             try:
-                self._db = schema.connect(paths.database(), wait_ms, self.notices)
+                self._db = schema.connect(paths.database(), self._wait_ms, self.notices)
                 if spool.waiting():
                     spool.drain(self._db, HURRIED_DRAIN if self.hurried else None)
             except StoreError as error:
