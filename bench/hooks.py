@@ -7,6 +7,7 @@ from common import BARE_PYTHON, filler, installed, peak_megabytes, recall_set, s
 from support.user import marker
 
 RUNS = 31
+EMBEDDED = 1000
 
 
 def cases(prompts, minimal):
@@ -31,6 +32,18 @@ def cases(prompts, minimal):
     }
 
 
+def fill(user, notes, minimal):
+    """Embedding them all would take minutes and not change the timing, so most get a copy of another's vector."""
+    user.load(notes[:EMBEDDED])
+    if not minimal:
+        user.cli("learn", "embed-all")
+    user.load(notes[EMBEDDED:])
+    if not minimal:
+        copies = "SELECT model, memories.id, vector FROM memories CROSS JOIN vectors ON memory = 1 + memories.id % ?1"
+        user.sql(f"INSERT INTO vectors (model, memory, vector) {copies} WHERE memories.id > ?1", EMBEDDED)
+        user.cli("learn", "embed-all")  # builds the index
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("learnings", type=int, nargs="?", default=10_000)
@@ -39,9 +52,7 @@ def main():
     data = recall_set("shop")
     prompts = [case["prompt"] for case in data["prompts"] if case["relevant"]][::3]
     with installed(args.minimal) as user:
-        user.load(filler(args.learnings, data["memories"]))
-        if not args.minimal:
-            user.cli("learn", "embed-all")
+        fill(user, list(filler(args.learnings, data["memories"])), args.minimal)
         user.cli("guard", "src", session="s1")
         print(f"{'hook':24} {'ratio':>6} {'goal':>5} {'ms':>6} {'MB':>5}")
         for name, (event, goal, fields) in cases(prompts, args.minimal).items():

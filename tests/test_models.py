@@ -47,7 +47,8 @@ def test_our_encoder_and_cross_encoder_agree_with_sentence_transformers(full_use
         ours, theirs = Bert(fast).embed(texts), torch_models.load(fast, "embedding", "cpu").embed(texts)
         ours[0] = Bert(fast).embed(texts[:1])[0]  # alone, as a hook embeds it
         cosines = [sum(x * y for x, y in zip(array("f", a), array("f", b))) for a, b in zip(ours, theirs)]
-        logits = [one.rerank("why does login fail?", texts[:4]) for one in (Bert(reranker), torch_models.load(reranker, "cross-encoder", "cpu"))]
+        rerankers = Bert(reranker), torch_models.load(reranker, "cross-encoder", "cpu")
+        logits = [one.rerank("why does login fail?", texts[:4]) for one in rerankers]
         print(json.dumps([cosines, [abs(a - b) for a, b in zip(*logits)]]))
         """,
     )
@@ -112,7 +113,8 @@ def test_colbert_reranks_with_a_checkpoint_in_pylates_layout(full_user):
         f"""
         import torch, safetensors.torch
         torch.manual_seed(0)
-        safetensors.torch.save_file({{"linear.weight": torch.randn(128, 384)}}, {str(folder / "1_Dense/model.safetensors")!r})
+        weights = {{"linear.weight": torch.randn(128, 384)}}
+        safetensors.torch.save_file(weights, {str(folder / "1_Dense/model.safetensors")!r})
         print(0)
         """,
     )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from lstack.cli import output
 from lstack.cli.command import Call
 from lstack.core.errors import LstackError
@@ -21,6 +23,7 @@ def embed_all(call: Call, selection: Selection) -> None:
             else "Set semantic_search to true."
         )
         raise LstackError(f"semantic search is off, so there is nothing to embed with. {fix}")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", str(os.cpu_count()))  # someone is waiting, so use every core
     embedded = 0
     for model in indexing.embedders():
         ids = vectors.missing(db, model.id, selection)
