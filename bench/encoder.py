@@ -1,4 +1,4 @@
-"""Our numpy encoder beside sentence-transformers: one text in a fresh process, and many in a warm one. One thread each."""
+"""Our encoder beside sentence-transformers, on one thread: one text in a fresh process, and many in a warm one."""
 
 import json
 from statistics import median
@@ -7,8 +7,8 @@ from common import BARE_PYTHON, TUNING_SETS, installed, peak_megabytes, recall_s
 from support.user import REPO
 
 LOADERS = {
-    "numpy": "from lstack.memory.embeddings.bert import Bert; model = Bert(folder)",
-    "sentence-transformers": "from lstack.memory.embeddings.torch_models import load; model = load(folder, 'embedding', 'cpu')",
+    "numpy": "bert import Bert; model = Bert(folder)",
+    "sentence-transformers": "torch_models import load; model = load(folder, 'embedding', 'cpu')",
 }
 BULK = (
     "texts = json.load(sys.stdin); start = time.perf_counter(); model.embed(texts); print(time.perf_counter() - start)"
@@ -22,14 +22,14 @@ def main():
         user.env.update(OMP_NUM_THREADS="1")
         folder, python = user.json("model", "status")[0]["folder"], str(user.claude / "lstack/env/bin/python")
         for name, loader in LOADERS.items():
-            start = f"import json, sys, time; sys.path.append({str(user.claude / 'scripts')!r}); folder = {folder!r}; {loader}; "
+            start = f"import json, sys, time; sys.path.append({str(user.claude / 'scripts')!r}); "
+            start += f"folder = {folder!r}; from lstack.memory.embeddings.{loader}; "
             cold = [python, "-c", start + "model.embed(['why does the login keep failing?'])"]
             pairs = [(seconds(user, BARE_PYTHON), seconds(user, cold)) for _ in range(3)]
             bulk = float(user.run(python, "-c", start + BULK, stdin=json.dumps(texts)).stdout)
-            print(
-                f"{name:22} cold {median(b / a for a, b in pairs):4.0f}x, {1000 * median(b for _, b in pairs):5.0f} ms, "
-                f"{peak_megabytes(user, cold):4.0f} MB; bulk {1000 * bulk / len(texts):.1f} ms for each of {len(texts)} notes"
-            )
+            ratio, taken = median(b / a for a, b in pairs), median(b for _, b in pairs)
+            print(f"{name:22} cold {ratio:4.0f}x, {1000 * taken:5.0f} ms, {peak_megabytes(user, cold):4.0f} MB", end="")
+            print(f"; bulk {1000 * bulk / len(texts):.1f} ms for each of {len(texts)} notes")
 
 
 if __name__ == "__main__":

@@ -59,17 +59,18 @@ def brief(scope: Scope, state: GitState, shown: set[int]) -> str:
 
 
 def _choose(scope: Scope, state: GitState) -> tuple[list[Memory], list[Memory]]:
-    db, selection = scope.store.db, recall.injectable(scope, [LEARNING])
     orders = (memories.NEWEST, memories.STRONGEST, memories.MOST_RECALLED)
-    pool = {memory.id: memory for order in orders for memory in memories.select(db, selection, order, POOL)}
+    pool = {memory.id: memory for order in orders for memory in recall.top(scope, LEARNING, order, POOL)}
     believed = [memory for memory in pool.values() if confidence.effective(memory) >= MIN_CONFIDENCE]
     ranked = sorted(believed, key=lambda memory: (_worth(memory, state), memory.created_at), reverse=True)
     # What was just learned keeps a place, however strong the rest: the user expects it to be known.
     newest = max(believed, key=lambda memory: memory.created_at, default=None)
     if newest and newest in ranked[MAX_LEARNINGS:] and clock.now() - newest.created_at < 3 * clock.DAY:
         ranked.insert(MAX_LEARNINGS - 1, newest)
-    recent = memories.select(db, recall.injectable(scope, [OBSERVATION]), limit=MAX_OBSERVATIONS)
-    return ranked[:MAX_LEARNINGS], [one for one in recent if confidence.effective(one) >= MIN_CONFIDENCE]
+    recent = sorted(recall.top(scope, OBSERVATION, memories.NEWEST, MAX_OBSERVATIONS), key=lambda one: -one.created_at)
+    return ranked[:MAX_LEARNINGS], [
+        one for one in recent[:MAX_OBSERVATIONS] if confidence.effective(one) >= MIN_CONFIDENCE
+    ]
 
 
 def _worth(memory: Memory, state: GitState) -> int:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from lstack.store.records import Memory
 
 MAX_TERMS = 96
+WIDESPREAD = 1500  # notes
 SMALLEST_STORE = 100  # a store with fewer notes says too little about how rare a word is
 RARITY_POWER = 1.5
 EVERYDAY_WEIGHT = 0.7
@@ -56,8 +57,9 @@ class KeywordQuery:
     def candidates(self, limit: int) -> list[int]:
         """The notes most worth reading, judged from the index alone. Newer ones win a tie."""
         sums: dict[int, float] = {}
-        for term in self.terms:
-            for note in term.notes:
+        for term in sorted(self.terms, key=lambda term: len(term.notes)):
+            is_everywhere = len(term.notes) > WIDESPREAD and len(sums) >= 10 * limit  # it only adds to those found
+            for note in term.notes.intersection(sums) if is_everywhere else term.notes:
                 sums[note] = sums.get(note, 0.0) + term.weight
         return sorted(sorted(sums, reverse=True), key=sums.__getitem__, reverse=True)[:limit]
 
@@ -75,7 +77,7 @@ class KeywordQuery:
 
     def _look_up(self, word: str) -> Term:
         spellings = _SPELLINGS.get(word) or _SPELLINGS.get(word.removesuffix("s")) or [word]
-        notes = self._visible.intersection(n for one in spellings for n in self._postings.holding(one, stem(one)))
+        notes = set().union(*(self._postings.holding(one, stem(one)) for one in spellings)) & self._visible
         size = max(len(self._visible), SMALLEST_STORE)
         weight = (math.log((size + 1) / (len(notes) + 0.5)) / math.log(size)) ** RARITY_POWER
         return Term(word, set(map(stem, spellings)), notes, weight * (EVERYDAY_WEIGHT if _is_everyday(word) else 1))

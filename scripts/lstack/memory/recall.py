@@ -24,6 +24,13 @@ def injectable(scope: Scope, kinds: Sequence[str] = KINDS) -> Selection:
     return Selection([scope.project, GLOBAL], kinds=kinds, trusted_elsewhere=elsewhere, guesses=False)
 
 
+def top(scope: Scope, kind: str, order: str, limit: int) -> list[Memory]:
+    """The first of this project's, and the first of the global ones. Asked apart, each comes straight from an index."""
+    apart = [Selection([project], kinds=[kind], guesses=False) for project in (scope.project, GLOBAL)]
+    selections = [injectable(scope, [kind])] if scope.config.cross_project_learnings else apart
+    return [memory for selection in selections for memory in memories.select(scope.store.db, selection, order, limit)]
+
+
 def block(scope: Scope, notes: list[Memory]) -> str:
     return presentation.block([presentation.line(one, NOTE_CHARACTERS, staleness.reason(scope, one)) for one in notes])
 

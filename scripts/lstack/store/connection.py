@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from contextlib import contextmanager
 from functools import cached_property
@@ -54,7 +55,7 @@ class Connection:
     def ids(self, query: str, *values: object) -> list[int]:
         """The `id` column of a query. One joined string is several times cheaper than many rows."""
         joined = self.value(f"SELECT group_concat(id) FROM ({query})", *values)
-        return list(map(int, joined.split(","))) if joined else []
+        return json.loads(f"[{joined or ''}]")  # type: ignore[no-any-return]
 
     def insert(self, table: str, row: dict[str, Any], verb: str = "INSERT") -> None:
         self.rows(f"{verb} INTO {table} ({', '.join(row)}) VALUES ({marks(row)})", *row.values())
