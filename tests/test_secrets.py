@@ -103,10 +103,7 @@ def test_a_key_by_any_route_is_in_no_file(user):
         user.prompt(f"locked {KEY}")
         user.reply(marker("d", KEY))
         assert SECRET[:12].lower().encode() not in written(user)
-        private = [path for path in user.files(user.claude) if {"logs", "memory"} & set(path.parts)]
-        private = [
-            path for path in private if path.suffix not in (".py", ".pyc", ".md") and "payload" not in path.parts
-        ]
+        private = [*user.files(user.claude / "logs"), *user.files(user.claude / "memory")]
         assert {stat.S_IMODE(path.stat().st_mode) for path in private} == {0o600}
     assert sorted(user.keys()) == ["a", "b", "c", "d"]
 
