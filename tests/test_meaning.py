@@ -125,7 +125,7 @@ def test_new_weights_are_a_new_model_whose_vectors_replace_the_old(user):
     assert [row != old for row in user.sql("SELECT model FROM vectors")] == [True]
 
 
-@pytest.mark.parametrize("damage", ["missing", "truncated", "wrong-sized"])
+@pytest.mark.parametrize("damage", ["missing", "truncated", "wrong-sized", "zeroed"])
 def test_a_damaged_model_gives_keywords_and_one_notice(user, damage):
     folder = own_copy_of_the_model(user)
     user.load([NOTE])
@@ -133,13 +133,18 @@ def test_a_damaged_model_gives_keywords_and_one_notice(user, damage):
         shutil.rmtree(folder)
     elif damage == "truncated":
         (folder / "model.safetensors").write_bytes(b"half")
+    elif damage == "zeroed":
+        with (folder / "model.safetensors").open("r+b") as weights:
+            size = weights.seek(0, 2)
+            weights.truncate(size // 2)
+            weights.truncate(size)
     else:
         user.write(folder / "config.json", {**json.loads((folder / "config.json").read_text()), "hidden_size": 768})
     first, second = (user.prompt("invoice pdfs in japanese") for _ in range(2))
     assert first.keys == [NOTE["key"]] and "lstack model install" in first.notice and second.notice == ""
     done = user.cli("search", "invoice")
     assert NOTE["key"] in done.stdout and done.stderr.count("keyword only") == 1
-    assert user.json("memory", "stats")["search"] == "fts5"
+    assert user.json("memory", "stats")["search"] == "fts5" and vector_count(user) == 0
 
 
 def test_past_the_deadline_the_hook_gives_the_keyword_result(user):
@@ -154,3 +159,17 @@ def test_a_locked_store_still_recalls_by_meaning(user):
     user.load([NOTE])
     with user.store_locked():
         assert [user.prompt(PARAPHRASE).keys for _ in range(2)] == [[NOTE["key"]], []]
+
+
+def test_a_faded_note_still_comes_for_a_clear_match(user):
+    user.load([{**NOTE, "created_at": "2020-01-01"}])
+    assert user.prompt(NOTE["insight"]).keys == [NOTE["key"]]
+
+
+def test_vectors_survive_a_repos_first_commit(user):
+    project = user.new_project("new", commit=False)
+    user.load([NOTE], cwd=project)
+    user.cli("learn", "embed-all")
+    user.commit(project)
+    assert user.keys(cwd=project) == [NOTE["key"]] and vector_count(user) == 1
+    assert user.json("learn", "embed-all") == {"embedded": 0}

@@ -104,3 +104,17 @@ def test_why_shows_what_was_injected_and_what_missed(user):
     assert [turn["tokens"] > 0 for turn in turns] == [True, False, False]
     assert turns[0]["notes"][0]["source"] == "observed" and turns[0]["strength"] > 1 > turns[1]["strength"]
     assert "nothing injected; by keywords" in user.cli("why").stdout
+
+
+def test_globs_bare_names_and_commands_that_read_like_english(user):
+    user.load(
+        [
+            {"key": "sql", "insight": "Upper-case keywords.", "files": ["src/*.sql"]},
+            {"key": "proto", "insight": "Reserve numbers.", "files": ["*.proto"]},
+            {"key": "tabs", "insight": "It needs tabs.", "files": ["Makefile"]},
+            {"key": "backup", "insight": "Never run alembic without a backup. We go get one from S3."},
+        ]
+    )
+    assert [reading(user, path).keys for path in ("src/app.py", "src/a.sql", "api/a.proto")] == [[], ["sql"], ["proto"]]
+    commands = ("go get x", "alembic upgrade head", "cat Makefile")
+    assert [user.bash(command, "s2").keys for command in commands] == [[], ["backup"], ["tabs"]]

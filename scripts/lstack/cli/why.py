@@ -34,7 +34,10 @@ def why(call: Call) -> None:
         {"at": clock.iso(event.at), "session": session, **_record(call, event.text, event.data)} for event in recalls
     ]
     call.report(
-        records, "\n\n".join(map(_described, records)) or "Nothing has been recalled in this project's latest session."
+        records,
+        "\n\n".join(map(_described, records)) or f"Nothing has been recalled in session {session}."
+        if session
+        else "No session has run here.",
     )
 
 
@@ -86,7 +89,7 @@ def _described(record: dict[str, Any]) -> str:
         facts.append(f"by {record['by']}, strength {record['strength']} (1 is enough)")
     if record["late"]:
         facts.append("cut short by the deadline")
-    columns = ("outcome", "id", "key", "source", "score", "keywords", "cosine")
+    columns = ("outcome", "id", "key", "source", "score", "keywords", "cosine", "stale")
     table = output.table(
         (*columns, "text"), [[*map(note.get, columns), clip(note["text"], 60)] for note in record["notes"]], ""
     )

@@ -83,7 +83,10 @@ def recall_notes(payload: Payload, scope: Scope, answer: Answer) -> None:
         calls = [call for call in gate.inspect(scope, subject).reading.calls[:10] if call.name[:1].isalnum()]
         commands = [[call.name, *call.args[:8]] for call in calls]
         paths = [
-            os.path.join(call.cwd, word) for call in calls for word in call.argv[:8] if "." in word[1:] or "/" in word
+            os.path.join(call.cwd, word)
+            for call in calls
+            for word in call.argv[:8]
+            if word[:1] != "-" and (word is not call.argv[0] or "/" in word)
         ]
     elif payload.tool not in ("Read", *loops.EDIT_TOOLS):
         return

@@ -25,6 +25,7 @@ CALIBRATION = os.path.join(os.path.dirname(__file__), "calibration.json")
 KEYWORD_THRESHOLD = 1.12
 KEYWORD_BACKGROUND_SHARE = 0.25  # of the best score that will not be shown: it tells what chance gives
 KEYWORD_COMPANION_SHARE = 0.5  # once we speak at all, a runner-up costs little
+CONFIDENCE_WEIGHT = 4  # a faded note needs a clearer match
 COMPANION_MARGIN = 0.15
 # A store of a few notes has no background to measure, and one with many on a subject is not all noise.
 MIN_BACKGROUND, MAX_BACKGROUND = 0.2, 0.5
@@ -58,7 +59,7 @@ def by_meaning(hits: list[Hit], prompt: str, query: MeaningQuery) -> Judgement:
     )
     values = features(hits[0], hits, prompt, leaning)
     logit = fitted["bias"] + sum(fitted["weights"][name] * value for name, value in values.items())
-    chance = 1 / (1 + math.exp(-logit)) * confidence.rank_factor(hits[0].memory) ** 2
+    chance = 1 / (1 + math.exp(-logit - CONFIDENCE_WEIGHT * (confidence.rank_factor(hits[0].memory) - 1)))
     return Judgement(hits, chance / fitted["threshold"], hits[0].score - COMPANION_MARGIN, "meaning")
 
 

@@ -71,7 +71,7 @@ def _search_method(scope: Scope) -> tuple[str, str]:
     db = scope.store.db
     try:
         if model := meaning.model_for(scope.config, in_hook=False):
-            model.load(scope.config.model_device)
+            model.load(scope.config.model_device).embed(["a test"])
             return ("sqlite-vec", f"keywords and {model.name}") if db.has_vec0 else ("numpy", db.why_no_vec0)
         reason = "this is the minimal level." if scope.config.semantic_search else "semantic_search is false."
     except ModelError as error:

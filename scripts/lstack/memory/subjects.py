@@ -24,13 +24,15 @@ _PLUMBING = """cd ls cat echo printf grep rg find sed awk head tail wc sort uniq
 
 def path_term(path: str) -> str:
     """One word in the keyword index that stands for exactly this file or folder."""
-    path = path.replace("\\", "/").removeprefix("./").partition("*")[0].rstrip("/")
+    path = path.replace("\\", "/").removeprefix("./")
+    path = (path.partition("*")[0].rpartition("/")[0] if "*" in path else path).rstrip("/")  # a glob goes by its folder
     return f"0{crc32(path.encode(errors='replace'))}0"
 
 
 def about(scope: Scope, subject: str, paths: list[str], commands: list[list[str]]) -> str:
     """`paths` are relative to the project's root. The block for the model, or nothing."""
     folders = {path.rsplit("/", depth)[0] for path in paths for depth in range(path.count("/") + 1)}
+    folders |= {""} if paths else set()
     phrases = {phrase for words in commands for phrase in _phrases(words)}
     terms = [*map(path_term, folders), *phrases]
     ids = keyword_index.holding_any(scope.store.db, terms, CANDIDATES) if terms else []
@@ -69,11 +71,21 @@ def _phrases(words: list[str]) -> list[str]:
 
 
 def _closeness(memory: Memory, paths: list[str], folders: set[str], phrases: set[str]) -> int:
-    """0 for a note that only mentions the program in passing."""
-    terms = f" {memory.terms} "
-    if any(f" {path_term(path)} " in terms for path in paths) or any(
-        " " in one and f" {one} " in terms for one in phrases
-    ):
+    """2 for the very file or command, 1 for its folder or program, and 0 for a chance meeting."""
+    from fnmatch import fnmatchcase
+
+    from lstack.memory.vocabulary import EVERYDAY_WORDS
+
+    terms, globs = f" {memory.terms} ", [file for file in memory.files if "*" in file]
+    # "go get" and "make tests" are English too, so they count only where they are written as code.
+    said = [
+        one
+        for one in phrases
+        if f" {one} " in terms and (one.split()[0] not in EVERYDAY_WORDS or f"`{one}" in memory.text)
+    ]
+    if any(f" {path_term(path)} " in terms for path in paths) or any(" " in one for one in said):
         return 2
-    in_key = not phrases.isdisjoint((memory.key or "").replace("_", "-").split("-"))
-    return int(in_key or any(f" {path_term(folder)} " in terms for folder in folders))
+    if any(fnmatchcase(path, glob.replace("**/", "")) for path in paths for glob in globs):
+        return 1
+    by_glob = set(map(path_term, globs))
+    return int(bool(said) or any(f" {term} " in terms for term in set(map(path_term, filter(None, folders))) - by_glob))

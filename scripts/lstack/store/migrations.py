@@ -59,8 +59,14 @@ MIGRATIONS = {
         """CREATE TRIGGER vector_dropped AFTER DELETE ON vectors
             BEGIN INSERT INTO vectors_dropped VALUES (old.model, old.memory); END""",
         "CREATE TRIGGER memory_deleted AFTER DELETE ON memories BEGIN DELETE FROM vectors WHERE memory = old.id; END",
-        """CREATE TRIGGER memory_retired AFTER UPDATE OF superseded_by, project ON memories
+        """CREATE TRIGGER memory_retired AFTER UPDATE OF superseded_by ON memories
             BEGIN DELETE FROM vectors WHERE memory = old.id; END""",
+        # The vector stays, under a new id, so that the index files it anew.
+        """CREATE TRIGGER memory_moved AFTER UPDATE OF project ON memories BEGIN
+            INSERT INTO vectors_dropped SELECT model, memory FROM vectors WHERE memory = old.id;
+            REPLACE INTO vectors (model, memory, vector)
+                SELECT model, memory, vector FROM vectors WHERE memory = old.id;
+        END""",
     ),
 }
 

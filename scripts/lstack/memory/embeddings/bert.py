@@ -15,6 +15,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting threads costs mor
 import numpy as np
 
 from lstack.core import files
+from lstack.core.errors import ModelError
 from lstack.memory.embeddings.wordpiece import WordPiece
 
 TYPE_CHECKING = False
@@ -43,6 +44,8 @@ class Bert:
         self._epsilon = config["layer_norm_eps"]
         self._longest = sentence.get("max_seq_length", config["max_position_embeddings"])
         shape = self._weights["embeddings.word_embeddings.weight"].shape
+        if f"encoder.layer.{self._layers - 1}.output.LayerNorm.weight" not in self._weights or shape[1] % self._heads:
+            raise ValueError("its config does not fit its weights")
         if shape != (len(self._tokenizer.ids), config["hidden_size"]):
             raise ValueError(f"its weights have the shape {shape}, which its config and vocabulary do not")
 
@@ -51,7 +54,10 @@ class Bert:
         start, end = self._tokenizer.start, self._tokenizer.end
         sequences = [[start, *self._tokenizer.encode(text, self._longest - 2), end] for text in texts]
         means = {number: states.mean(axis=0) for number, states in self._states(sequences)}
-        return [(means[number] / np.linalg.norm(means[number])).tobytes() for number in range(len(texts))]
+        norms = {number: np.linalg.norm(mean) for number, mean in means.items()}
+        if not all(0 < norm < math.inf for norm in norms.values()):
+            raise ModelError("the model's weights are damaged. Run `lstack model install`.")
+        return [(means[number] / norms[number]).tobytes() for number in range(len(texts))]
 
     def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
         """A cross-encoder's logit for each text."""

@@ -44,7 +44,7 @@ def _downloaded(name: str, device: str) -> Model:
     try:
         return _proven(name, folder, device)
     except ModelError as error:
-        if error.__cause__ is None:  # it is the libraries that are missing
+        if "libraries that are missing" in str(error):
             raise
         return _proven(name, hub.download(name, again=True), device)  # the cached copy may be damaged
 
@@ -58,13 +58,16 @@ def _proven(name: str, folder: str, device: str) -> Model:
         with path.open("rb") as file:
             while chunk := file.read(1 << 20):
                 digest.update(chunk)
-    sizes = {str(path.relative_to(folder)): path.stat().st_size for path in (*weights, *Path(folder).glob("vocab.txt"))}
+    sizes = {
+        str(path.relative_to(folder)): path.stat().st_size
+        for path in (*weights, *Path(folder).glob("vocab.txt"), Path(folder, "config.json"))
+    }
     kind = _kind(folder)
     model = Model(name, digest.hexdigest()[:16], folder, kind, NUMPY if _suits_numpy(folder, kind) else TORCH, sizes)
     runner = model.load(device)
     numbers = array("f", runner.embed(["a test"])[0]) if kind == EMBEDDING else runner.rerank("a test", ["a text"])
     if not all(map(math.isfinite, numbers)):
-        raise ModelError(model.broken("it gives no numbers")) from ValueError()
+        raise ModelError(model.broken("it gives no numbers"))
     return model
 
 
@@ -110,5 +113,9 @@ def _settings(folder: str, name: str) -> dict[str, Any]:
 
 
 def _modules(folder: str) -> list[str]:
-    modules = json.loads(files.read_bytes(os.path.join(folder, "modules.json")) or b"[]")
-    return ["pylate" if "pylate" in one["type"] else one["type"].rpartition(".")[2] for one in modules]
+    path = os.path.join(folder, "modules.json")
+    try:
+        types = [module["type"] for module in json.loads(files.read_bytes(path) or b"[]")]
+    except (ValueError, KeyError, TypeError):
+        raise ModelError(f"{path} is not a list of modules. Fetch the model again.") from None
+    return ["pylate" if "pylate" in one else one.rpartition(".")[2] for one in types]
