@@ -46,6 +46,7 @@ def main():
     parser.add_argument("--minimal", action="store_true")
     args = parser.parse_args()
     with installed(args.minimal) as user:
+        user.configure(detect_decisions=False, recall_deadline_ms=60_000)  # notes only, whatever the machine's load
         for name in args.sets:
             for size in args.sizes:
                 measure(user, name, size, args.minimal)

@@ -14,6 +14,7 @@ from lstack.core.errors import LstackError
 from lstack.core.ospath import to_native
 from lstack.core.project import GLOBAL
 from lstack.core.text import clip, counted
+from lstack.history import forgetting
 from lstack.memory import confidence, exchange, learnings, notes, observations, presentation, staleness, stats
 from lstack.memory.confidence import SOURCES
 from lstack.memory.notes import TYPES
@@ -106,7 +107,7 @@ def forget(call: Call) -> None:
     doomed = learnings.with_history(call.scope, learnings.with_unconfirmed(call.scope, memory))
     what = _name(memory) + (f" and {counted(len(doomed) - 1, 'other version')}" if doomed[1:] else "")
     call.confirm(f"Forget {what}?")
-    memories.delete(call.store.db, doomed, for_good=True)
+    forgetting.forget(call.store, doomed)
     call.report({"deleted": len(doomed), "ids": [one.id for one in doomed]}, f"Forgot {what}.")
 
 

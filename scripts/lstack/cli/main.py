@@ -16,6 +16,7 @@ INTERRUPTED = 130
 CLOSED_PIPE = 141
 # A command lives in the module that has its first word as its name, but for these.
 MODULES = {"uninstall": "install", "freeze": "safety", "unfreeze": "safety", "guard": "safety"}
+MODULES.update(dict.fromkeys(("status", "dream", "import", "forget", "reset", "off", "on", "hook"), "history"))
 
 
 def run(arguments: list[str]) -> int:
@@ -85,11 +86,9 @@ def _warn(messages: list[str]) -> None:
 def _overview(group: str) -> str:
     rows = {}
     for name, (summary, _example, _effect) in COMMANDS.items():
-        first, _, second = name.partition(" ")
-        if not group:
-            rows[first] = GROUPS.get(first, summary)
-        elif first == group:
-            rows[second] = summary
+        if name.startswith(f"{group} ".lstrip()):
+            word = name.removeprefix(group).split()[0]
+            rows[word] = GROUPS.get(f"{group} {word}".lstrip(), summary)
     width = max(map(len, rows))
     usage = f"lstack {group}".strip()
     return "\n".join(

@@ -7,6 +7,7 @@ from lstack.cli.command import ALL_PROJECTS, DRY_RUN, YES, Call, argument, comma
 from lstack.cli.embedding import embed_all
 from lstack.cli.learn import delete
 from lstack.core.errors import LstackError
+from lstack.history import forgetting
 from lstack.memory import observations, presentation, stats
 from lstack.store import memories
 from lstack.store.records import OBSERVATION, Selection
@@ -29,7 +30,7 @@ def forget(call: Call) -> None:
     if not doomed:
         raise LstackError(f"there is no observation {call.args.id}. `lstack search` shows ids and kinds.")
     call.confirm(f"Forget observation {call.args.id}?")
-    memories.delete(call.store.db, doomed, for_good=True)
+    forgetting.forget(call.store, doomed)
     call.report({"deleted": 1, "ids": [call.args.id]}, f"Forgot observation {call.args.id}.")
 
 

@@ -17,6 +17,8 @@ CROSS_PROJECT = flag("--cross-project", help="every project, and trusted rows on
 @command("search", QUERY, CROSS_PROJECT, limit(10))
 def search_everything(call: Call) -> None:
     args = call.args
+    if call.by_model:
+        call.scope.require_on()
     selection = Selection(trusted_only=True) if args.cross_project else Selection(call.projects)
     hits = search(call.scope, " ".join(args.query), selection, args.limit)
     rows = [(m.id, m.kind, m.key, clock.age(m.created_at), described(call, m)) for m in (hit.memory for hit in hits)]

@@ -45,7 +45,7 @@ def _dry_run(call: Call, prompt: str) -> dict[str, Any]:
     lookup = prompt_recall.Lookup(call.scope, prompt)
     lookup.run(_PATIENCE_SECONDS)
     call.store.notices += filter(None, [lookup.problem])
-    notes = [hit.memory for hit in lookup.judgement.chosen]
+    notes = recall.worth_telling(call.scope, [hit.memory for hit in lookup.judgement.chosen], set())
     size = len(recall.block(call.scope, notes).encode())
     data = {"trigger": recall.ON_PROMPT, "ids": [one.id for one in notes], "bytes": size}
     return _record(call, prompt, {**data, **prompt_recall.details(lookup.judgement)})
@@ -53,7 +53,7 @@ def _dry_run(call: Call, prompt: str) -> dict[str, Any]:
 
 def _record(call: Call, subject: str, data: dict[str, Any]) -> dict[str, Any]:
     scores = {number: values for number, *values in data.get("scores", ())}
-    order = list(scores or data["ids"])
+    order = list(dict.fromkeys([*scores, *data["ids"]]))
     notes = [
         {
             "id": memory.id,

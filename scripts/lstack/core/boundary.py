@@ -26,6 +26,7 @@ class Boundary:
         self.message = ""
 
     def __enter__(self) -> Boundary:
+        log.debug(self.doing)
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, trace: TracebackType | None) -> bool:

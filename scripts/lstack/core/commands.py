@@ -12,6 +12,9 @@ OVERWRITES = "overwrites"
 GROUPS = {
     "learn": "Typed learnings, each with a key, a source and a history",
     "memory": "Observations, and the store as a whole",
+    "brain": "What was decided",
+    "brain decisions": "Decisions, taken from what you typed",
+    "import": "Bring in memory from elsewhere",
     "model": "The models behind semantic search",
     "safety": "What the gate does with risky commands in a session",
 }
@@ -20,6 +23,14 @@ GROUPS = {
 COMMANDS = {
     "search": ("Search everything that is remembered here", '"jwt clock skew"', None),
     "why": ("Show what was injected lately and why, or try a prompt", '"the login keeps failing"', None),
+    "status": ("Show this project's episodes, artifacts and LLM spending", "--json", None),
+    "brain decisions list": ("List the current decisions", "--history", None),
+    "import transcripts": ("Read this project's past Claude Code sessions", "", GRANTS_TRUST),
+    "dream": ("Do all pending background work now", "", None),
+    "forget": ("Erase a memory or a whole session for good", "--session 4d7a1620", DELETES),
+    "reset": ("Delete all that is remembered about this project", "--force", DELETES),
+    "off": ("Keep and recall no text, in this session or project", "--project", "stops your rules and notes from being recalled"),
+    "on": ("Keep and recall again", "--project", "ends a private session or project"),
     "learn add": ("Save a learning; its key's earlier one becomes history", '--type pitfall --key token-expiry --insight "Refresh fails past 30s of clock skew"', None),
     "learn search": ("Search learnings", '"clock skew" --type pitfall', None),
     "learn list": ("List learnings, newest first", "--type preference", None),
@@ -54,6 +65,7 @@ COMMANDS = {
     "undo": ("List, preview and restore the snapshots of uncommitted work", "--yes", OVERWRITES),
     "install": ("Install lstack into Claude Code, or change its level", "--yes --minimal", OVERWRITES),
     "uninstall": ("Remove lstack and keep the memory", "--yes", LOOSENS),
+    "hook": ("Handle a hook event, as settings.json has Claude Code do", "Stop", None),
     "mcp": ("Serve the memory over MCP on stdin and stdout", "", None),
 }  # fmt: skip
 

@@ -24,9 +24,13 @@ class Config:
     """Each attribute is a key of the file, with its default. docs/config.md describes them."""
 
     capture_prompts: bool = True
+    capture_replies: bool = True
     capture_tools: bool = True
     cross_project_learnings: bool = False
+    detect_decisions: bool = True
+    dream_in_background: bool = True
     embed_in_background: bool = True
+    inject_decisions: bool = True
     inject_git_context: bool = True
     inject_mid_session: bool = True
     inject_on_prompt: bool = True
@@ -35,13 +39,18 @@ class Config:
     learning_extract_markers: bool = True
     learning_max_markers: int = 5
     learning_stop_no_embed: bool = True
+    llm_daily_tokens: int = 100_000
+    llm_timeout_seconds: int = 30
     loop_detection: bool = True
+    mine_workflows: bool = True
     model_device: str = "auto"
     recall_deadline_ms: int = 500
+    recall_fixes: bool = True
     redact_patterns: tuple[str, ...] = ()
     safety_mode: str = "standard"
     safety_rules: tuple[dict[str, str], ...] = ()
     semantic_search: bool = True
+    tool_event_days: int = 30
     undo_snapshots: bool = True
 
     def __init__(self, values: dict[str, Any]) -> None:
@@ -50,7 +59,7 @@ class Config:
 
 KEYS = [name for name in vars(Config) if not name.startswith("_")]
 CHOICES = {"safety_mode": SAFETY_MODES, "model_device": ("auto", "cpu", "cuda", "mps")}
-GLOBAL_ONLY = ("redact_patterns", "embed_in_background")
+GLOBAL_ONLY = ("redact_patterns", "embed_in_background", "dream_in_background", "tool_event_days", "llm_daily_tokens")
 
 
 class ConfigFile:
@@ -63,10 +72,8 @@ class ConfigFile:
             content = files.read_object(path)
         except (LstackError, OSError) as error:
             self.problems.append(f"{error} Until then the defaults apply, and no prompt or command is kept.")
-            content = {
-                "capture_prompts": False,
-                "capture_tools": False,
-            }  # the file may say so, or hold patterns that we now lack
+            # The file may say not to keep them, or hold patterns that we now lack.
+            content = dict.fromkeys(("capture_prompts", "capture_replies", "capture_tools"), False)
         projects = self._object("projects", content.pop("projects", {}))
         self.values = self._checked(content, "")
         self.projects = {
@@ -77,12 +84,12 @@ class ConfigFile:
     def everywhere(self) -> Config:
         return Config(self.values)
 
-    def for_project(self, project_id: str, root: str) -> Config:
+    def for_project(self, project_id: str, *roots: str) -> Config:
         """A project is named in the file by its id, or by the path of its main checkout."""
         values = dict(self.values)
         for name, own in self.projects.items():
             path = os.path.expanduser(to_native(name))
-            if name == project_id or (os.path.isabs(path) and os.path.realpath(path) == root):
+            if name == project_id or (os.path.isabs(path) and os.path.realpath(path) in roots):
                 rules = (*values.get("safety_rules", ()), *own.get("safety_rules", ()))
                 values.update(own, safety_rules=rules)  # a project adds rules, and drops none
         return Config(values)

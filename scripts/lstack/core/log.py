@@ -17,8 +17,15 @@ def path_of(name: str) -> str:
     return paths.inside("logs", f"{name}.log")
 
 
+def debug(message: str) -> None:
+    if os.environ.get("LSTACK_LOG"):
+        print(f"lstack: {clock.iso(clock.now())} {clip(one_line(redact(message)), MAX_ENTRY)}", file=sys.stderr)
+
+
 def write(name: str, *entries: str) -> None:
     """Never raises: a log that cannot be written must not stop the work that it describes."""
+    for entry in entries:
+        debug(f"{name}: {entry}")
     path, now = path_of(name), clock.iso(clock.now())
     lines = "".join(f"{now} {clip(one_line(redact(entry)), MAX_ENTRY)}\n" for entry in entries)
     try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from lstack.core import config
+from lstack.core import config, log
 from lstack.core.boundary import Boundary
 from lstack.core.errors import StoreBusyError
 from lstack.hooks.answer import Answer
@@ -32,7 +32,9 @@ def handle(event: str) -> None:
             _run(event, Payload(sys.stdin.buffer.read()), answer)
     if boundary.message and not isinstance(boundary.error, JunkInputError):
         answer.notices.append(boundary.message)
-    print(answer.render(), end="", flush=True)
+    output = answer.render()
+    log.debug(f"{event} answers {output or 'nothing'}")
+    print(output, end="", flush=True)
 
 
 def _run(event: str, payload: Payload, answer: Answer) -> None:

@@ -71,7 +71,7 @@ def check_for_loop(payload: Payload, scope: Scope, answer: Answer) -> None:
 
 
 def recall_notes(payload: Payload, scope: Scope, answer: Answer) -> None:
-    if answer.decision or not scope.config.inject_mid_session:
+    if answer.decision or scope.is_off or not scope.config.inject_mid_session:
         return
     from lstack.memory import subjects
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from lstack.core import files, paths
+from lstack.core import files, paths, privacy
 from lstack.core.ospath import shell_quote, to_native, to_shell
 from lstack.hooks.answer import Answer
 from lstack.hooks.payload import Payload
@@ -26,14 +26,19 @@ def inherit(payload: Payload, scope: Scope, answer: Answer) -> None:
     if payload.source not in ("clear", "fork"):
         return
     if parent := sessions.predecessor(scope, payload.client_pid):
+        if privacy.is_off(parent):
+            privacy.set_off(scope.session, True)
         scope.store.write(guards.inherit, {"session": scope.session, "parent": parent})
         for scheduled in events.latest(scope.store, parent, events.SCHEDULE, 50):
-            events.record(scope, events.SCHEDULE, scheduled.text)
+            events.record(scope, events.SCHEDULE, checksum=scheduled.data.get("checksum"))
     elif guards.any_in_project(scope.store.db, scope.project):
         answer.notices.append("it is not known which session this one came from, so it starts with no freeze or mode")
 
 
 def brief(payload: Payload, scope: Scope, answer: Answer) -> None:
+    if scope.is_off:
+        answer.notices.append("off here: no text is kept or recalled, and the guards stay")
+        return
     shown: set[int] = set()
     if payload.source == "resume":
         shown = recall.shown(recall.in_context(scope, scope.session))

@@ -1,10 +1,11 @@
-"""Stop, which follows every reply: store the learnings that the reply marks."""
+"""Stop, which follows every reply: log it, and store the learnings that it marks."""
 
 from __future__ import annotations
 
 import sys
 
 from lstack.core import log
+from lstack.history import capture
 from lstack.hooks.answer import Answer
 from lstack.hooks.payload import Payload
 from lstack.memory import markers
@@ -16,8 +17,12 @@ def log_start(payload: Payload, _scope: Scope, _answer: Answer) -> None:
     log.write("sessions", f"stop session={payload.session} {where} python={sys.version.split()[0]} tests=not-run")
 
 
+def record_reply(payload: Payload, scope: Scope, _answer: Answer) -> None:
+    capture.reply(scope, payload.reply)
+
+
 def store_markers(payload: Payload, scope: Scope, answer: Answer) -> None:
-    blocks = markers.parse(payload.reply)
+    blocks = [] if scope.is_off else markers.parse(payload.reply)
     stored: list[str] = []
     for number, block in enumerate(blocks, 1):
         outcome = _store(scope, block, stored, answer)
@@ -63,4 +68,4 @@ def embed_now(payload: Payload, scope: Scope, _answer: Answer) -> None:
             sum(indexing.embed(scope.store.db, model, "cpu", newest))
 
 
-STEPS = (log_start, store_markers, embed_now)
+STEPS = (log_start, record_reply, store_markers, embed_now)

@@ -1,4 +1,4 @@
-"""Work that hooks have no time for, done while the server waits for calls."""
+"""Dreaming, while the server waits for calls."""
 
 from __future__ import annotations
 
@@ -6,15 +6,14 @@ import os
 import threading
 import time
 
-from lstack.core import config, lock, paths
+from lstack.core import config, paths
 from lstack.core.boundary import Boundary
-from lstack.memory.embeddings import catalog, indexing
-from lstack.store import spool, vectors
-from lstack.store.records import Selection
+from lstack.history import dreaming
+from lstack.memory.embeddings import catalog
+from lstack.store import spool
 from lstack.store.store import Store
 
 POLL_SECONDS = 3
-RETRY_SECONDS = 60
 
 
 def start() -> None:
@@ -22,15 +21,16 @@ def start() -> None:
 
 
 def _watch() -> None:
-    """An idle store costs a few stat calls."""
-    seen = None
+    """Between dreams, a new note is embedded as soon as the store has changed. An idle one costs a few stat calls."""
+    seen, next_dream = None, 0.0
     reached: dict[str, int] = {}
     while True:
-        if (state := _state()) != seen:
-            with Boundary("embedding in the background", unattended=True) as boundary:
-                _embed_what_is_new(reached)
-            seen = None if boundary.error else state
-        time.sleep(POLL_SECONDS if seen else RETRY_SECONDS)
+        is_time, state = time.monotonic() >= next_dream, _state()
+        with Boundary("dreaming", unattended=True) as boundary:
+            if is_time or state != seen:
+                _work(is_time, reached)
+        seen, next_dream = state, time.monotonic() + dreaming.INTERVAL_SECONDS if is_time else next_dream
+        time.sleep(dreaming.INTERVAL_SECONDS if boundary.error else POLL_SECONDS)
 
 
 def _state() -> list[object]:
@@ -38,14 +38,10 @@ def _state() -> list[object]:
     return [os.path.exists(path) and os.path.getmtime(path) for path in watched]
 
 
-def _embed_what_is_new(reached: dict[str, int]) -> None:
-    """`reached` has, for each model, the id up to which all is done."""
+def _work(is_time: bool, reached: dict[str, int]) -> None:
     settings = config.ConfigFile(paths.config_file()).everywhere()
-    if not (settings.semantic_search and settings.embed_in_background):
-        return
-    with lock.exclusive(f"{paths.database()}.embedding"), Store(with_vectors=True) as store:
-        for model in (one for one in indexing.embedders() if not one.problem()):
-            newest = vectors.newest_memory(store.db)
-            if ids := vectors.missing(store.db, model.id, Selection(), after=reached.get(model.id, 0)):
-                sum(indexing.embed(store.db, model, settings.model_device, ids))
-            reached[model.id] = newest
+    with Store(with_vectors=True) as store:
+        if is_time and settings.dream_in_background:
+            dreaming.dream(store.db, embed=False)
+        if settings.embed_in_background:
+            dreaming.embed_what_is_new(store.db, reached)

@@ -23,7 +23,7 @@ INSTRUCTIONS = (
 def serve(folder: str) -> None:
     server: MCPServer[None] = MCPServer("lstack", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools = Tools(folder, refusal=ToolError)
-    for tool in (tools.memory_search, tools.memory_store, tools.memory_stats):
+    for tool in (getattr(tools, name) for name in vars(Tools) if name.startswith("memory_")):
         hints = ToolAnnotations(
             read_only_hint=tool != tools.memory_store, destructive_hint=False, open_world_hint=False
         )

@@ -9,6 +9,7 @@ from lstack.core import clock, config
 from lstack.core.boundary import Boundary
 from lstack.core.errors import LstackError
 from lstack.core.project import GLOBAL
+from lstack.history import decisions, graph, reports
 from lstack.memory import learnings, notes, observations, presentation, stats
 from lstack.memory.search import search
 from lstack.store import sessions
@@ -67,6 +68,31 @@ class Tools:
             "remarks": saved.remarks,
         }
 
+    def memory_context(self, query: str) -> dict[str, Any]:
+        """What bears on a task: the best decisions, summaries, open tasks, entities, learnings and workflows."""
+        with self._scope("memory_context") as scope:
+            return reports.context(scope, query)
+
+    def memory_recent(self) -> dict[str, Any]:
+        """The 20 newest episodes, decisions and open tasks."""
+        with self._scope("memory_recent") as scope:
+            return {"results": reports.recent(scope)}
+
+    def memory_decisions(self, limit: int = 50) -> dict[str, Any]:
+        """The timeline of decisions with their rationale, newest first. Only those with the status "active" hold."""
+        with self._scope("memory_decisions") as scope:
+            return {"results": decisions.timeline(scope.store.db, scope.project, history=True, limit=limit)}
+
+    def memory_neighbors(self, node_id: Union[str, int], include_expired: bool = False) -> dict[str, Any]:
+        """What is linked to a node now. Give an id from another tool's result, or a file, tool or concept by name."""
+        with self._scope("memory_neighbors") as scope:
+            return graph.around(scope.store.db, scope.project, str(node_id), expired=include_expired)
+
+    def memory_status(self) -> dict[str, Any]:
+        """How far episodes have been processed, and what has been made of them."""
+        with self._scope("memory_status") as scope:
+            return reports.status(scope)
+
     def memory_stats(self) -> dict[str, Any]:
         """How much is remembered, here and in all projects."""
         with self._scope("memory_stats") as scope:
@@ -79,6 +105,8 @@ class Tools:
         with Boundary(tool) as boundary, Store(with_vectors=True) as store:
             scope = Scope(store, self._folder, launch_folder=self._folder)
             scope.session = _live_session(scope)
+            if tool not in ("memory_stats", "memory_status"):
+                scope.require_on()
             yield scope
         if boundary.error:
             raise self._refusal(boundary.message)

@@ -44,7 +44,7 @@ def brief(scope: Scope, state: GitState, shown: set[int]) -> str:
     lines = [state.line] if state.line else []
     room = BUDGET - _size(presentation.block([state.line]))
     learnings, observations = _choose(scope, state) if scope.config.inject_on_session_start else ([], [])
-    learnings = [memory for memory in learnings if memory.id not in shown]
+    learnings = [memory for memory in (*recall.core_decisions(scope), *learnings) if memory.id not in shown]
     ids = []
     for position, memory in enumerate([*learnings, *(one for one in observations if one.id not in shown)]):
         if line := _fitted(memory, staleness.reason(scope, memory), room // max(1, len(learnings) - position)):

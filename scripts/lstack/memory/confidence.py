@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from lstack.core import clock
+from lstack.store.records import MESSAGE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,4 +28,6 @@ def effective(memory: Memory) -> int:
 
 def rank_factor(memory: Memory) -> float:
     """1 for a fresh observed note. Enough to order near-equal matches, not to bury a clear one."""
+    if memory.kind == MESSAGE:  # what was said stays said
+        return 0.9
     return 0.8 + 0.025 * effective(memory) + 0.05 * memory.trusted

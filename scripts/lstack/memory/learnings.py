@@ -30,6 +30,7 @@ class Saved:
 
 def save(scope: Scope, memory: Memory, *, by_model: bool, everywhere: bool = False) -> Saved:
     """Store a new learning, superseding the one that has its key."""
+    scope.require_on()
     memory.project = GLOBAL if everywhere else scope.project
     _stamp(scope, memory)
     remarks = restrain(scope, memory) if by_model else []
@@ -86,7 +87,7 @@ def find(scope: Scope, reference: str, *, is_key: bool = False) -> Memory:
 
 
 def history(scope: Scope, memory: Memory) -> list[Memory]:
-    return memories.versions(scope.store.db, memory.project, LEARNING, memory.key)
+    return memories.versions(scope.store.db, memory.project, memory.kind, memory.key) or [memory]
 
 
 def set_trust(scope: Scope, memory: Memory, trusted: bool) -> Memory:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from lstack.core.errors import LstackError
 from lstack.core.redact import redact, redact_all
 from lstack.core.text import clip, suggestion
-from lstack.memory import instructions
+from lstack.memory import instructions, presentation
 from lstack.memory.confidence import DEFAULT_CONFIDENCE, OBSERVED, SOURCES, USER_STATED
 from lstack.memory.subjects import path_term
 from lstack.memory.terms import index_terms, query_terms
-from lstack.store.records import LEARNING, OBSERVATION, Memory
+from lstack.store.records import DECISION, LEARNING, OBSERVATION, Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,10 +74,10 @@ def shown(value: object) -> str:
 def index(memory: Memory) -> None:
     """Set its terms. A path that the text names counts among the files that it is about."""
     tags = [tag for tag in memory.tags if not tag.startswith("lstack-")]
-    words = (word.strip("`'\"()[],;:!?").rstrip(".") for word in memory.text.split())
-    named = [word for word in words if "/" in word or "." in word[1:-1]]
+    is_note = memory.kind in (LEARNING, OBSERVATION, DECISION)
+    about = [*memory.files, *presentation.paths_in(memory.text)] if is_note else []
     text = index_terms(" ".join([memory.key or "", memory.text, *memory.files, *tags]))
-    memory.terms = " ".join([text, *map(path_term, dict.fromkeys([*memory.files, *named]))])
+    memory.terms = " ".join([text, *map(path_term, dict.fromkeys(about))])
 
 
 def _indexed(**fields: Any) -> Memory:

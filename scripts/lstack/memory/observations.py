@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 def save(scope: Scope, content: str, tags: object = None) -> Memory:
+    scope.require_on()
     memory = notes.observation(content, tags)
     memory.project, memory.session = scope.project, scope.session or None
     is_stored = scope.store.write(memories.save, memory.to_row())

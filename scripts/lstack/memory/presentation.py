@@ -8,7 +8,7 @@ from lstack.core import clock
 from lstack.core.project import GLOBAL
 from lstack.core.text import clip, one_line
 from lstack.memory import confidence, staleness
-from lstack.store.records import LEARNING
+from lstack.store.records import DECISION, LEARNING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,10 +39,12 @@ def line(memory: Memory, limit: int, stale: str | None) -> str:
         standing += ", trusted" if memory.trusted else ", untrusted"
     if memory.project == GLOBAL:
         standing += ", all projects"
+    if memory.kind == DECISION and (memory.metadata or {}).get("is_contested"):
+        standing += ", may conflict with another"
     text = clip(memory.text, limit)
     if text != memory.text and memory.kind == LEARNING:
         text += f" (whole: lstack learn show {memory.id})"
-    elif memory.files:
+    elif memory.files and memory.kind == LEARNING:
         text += f" ({clip(', '.join(memory.files[:3]), 120)})"
     warning = f", possibly stale: {clip(stale, 80)}" if stale else ""
     return inert(f"- [{label} | {standing}, {clock.age(memory.created_at)}{warning}] {text}")
@@ -72,6 +74,17 @@ def record(memory: Memory) -> dict[str, Any]:
     }
 
 
+def brief(memory: Memory) -> dict[str, Any]:
+    """The least that serves a reader who can ask for more by the id."""
+    record = {"id": memory.id, "kind": memory.kind, "type": memory.type, "text": memory.text, "source": memory.source}
+    return {**record, "session_id": memory.session, "created_at": clock.iso(memory.created_at)}
+
+
+def paths_in(text: str) -> list[str]:
+    words = (word.strip("`'\"()[],;:!?").rstrip(".") for word in text.split())
+    return [word for word in words if "/" in word or "." in word[1:-1]]
+
+
 def result(scope: Scope, hit: Hit) -> dict[str, Any]:
     """A row of `lstack search` and `memory_search`."""
     memory = hit.memory
@@ -84,6 +97,7 @@ def result(scope: Scope, hit: Hit) -> dict[str, Any]:
         "score": round(hit.score, 3),
         "source": memory.source,
         "trusted": memory.trusted,
+        "confidence": confidence.effective(memory),
         "stale": staleness.reason(scope, memory),
         "created_at": clock.iso(memory.created_at),
     }

@@ -25,7 +25,7 @@ class Lookup:
 
     def __init__(self, scope: Scope, prompt: str) -> None:
         self.judgement = relevance.by_keywords([])
-        self.is_finished = False
+        self.is_late = False
         self.problem = ""
         self._error: BaseException | None = None
         self._task = prompt, recall.injectable(scope), scope.config
@@ -43,7 +43,7 @@ class Lookup:
             busy.release()
 
         _thread.start_new_thread(work, ())
-        self.is_finished = busy.acquire(timeout=max(0.0, seconds))
+        self.is_late = not busy.acquire(timeout=max(0.0, seconds))
         if self._error:
             raise self._error
 
@@ -65,18 +65,25 @@ class Lookup:
                     self.judgement = relevance.by_meaning(hits, search.text, search.meaning)
 
 
-def for_prompt(scope: Scope, prompt: str, started: float, problems: list[str]) -> str:
-    """`started` is when the hook began, on the monotonic clock."""
-    shown = recall.shown(recall.in_context(scope, scope.session))
+def for_prompt(scope: Scope, prompt: str, started: float, problems: list[str], just_said: list[int]) -> str:
+    """`started` is when the hook began, on the monotonic clock. `just_said` are this very prompt's decisions."""
+    shown = recall.shown(recall.in_context(scope, scope.session)).union(just_said)
+    core = [one for one in recall.core_decisions(scope) if one.id not in shown]
     lookup = Lookup(scope, prompt)
-    lookup.run(started + scope.config.recall_deadline_ms / 1000 - ANSWER_SECONDS - time.monotonic())
+    if scope.config.inject_on_prompt:
+        lookup.run(started + scope.config.recall_deadline_ms / 1000 - ANSWER_SECONDS - time.monotonic())
     judgement = lookup.judgement
     problems += filter(None, [lookup.problem])
-    if not (judgement.chosen or judgement.missed) and lookup.is_finished:
+    if not (judgement.chosen or judgement.missed or core or just_said or lookup.is_late):
         return ""
-    notes = [hit.memory for hit in judgement.chosen if hit.memory.id not in shown]
+    notes = [
+        *recall.worth_telling(scope, [hit.memory for hit in judgement.chosen], shown | {one.id for one in core}),
+        *core,
+    ]
     subject = prompt if scope.config.capture_prompts else ""
-    return recall.tell(scope, recall.ON_PROMPT, subject, notes, late=not lookup.is_finished, **details(judgement))
+    return recall.tell(
+        scope, recall.ON_PROMPT, subject, notes, late=lookup.is_late, inherited=just_said, **details(judgement)
+    )
 
 
 def details(judgement: Judgement) -> dict[str, object]:

@@ -22,19 +22,20 @@ _BORROWED = r"(?:says?|said|reads|wrote|pasted?|contains?|contents?|output|logs?
 _INTRODUCED = rf"(?is)\b(?![^\n:]{{0,60}}\b(?:remember|rules?)\b)(?<!\bI )(?:(?:says?|said|reads|wrote)(?: this)?:|{_BORROWED}\b[^\n:.]{{0,40}}:[ \t]*\r?\n|(?:here is|here's|this is from|summari[sz]e|translate)\b[^\n:]{{0,60}}:).*"
 
 
-def record(scope: Scope, text: str) -> str:
-    """Log a prompt, and return where it came from."""
-    origin = _origin(scope, text)
+def record(scope: Scope, text: str, *, is_machines: bool = False) -> tuple[str, int]:
+    """Log a prompt. Returns where it came from, and its time."""
+    origin = _origin(scope, text, is_machines)
     data = {"origin": origin}
     if origin == USER and text.startswith("/"):  # kept even without the text: it is the user's consent for this turn
-        data["skill"] = " ".join(text[1:200].removeprefix("lstack:").split()[:12]) or "/"
-    events.record(scope, events.PROMPT, text if scope.config.capture_prompts else "", limit=events.MAX_TEXT, **data)
-    return origin
+        words = text[1:200].removeprefix("lstack:").split()
+        data["skill"] = " ".join(words[: 12 if scope.config.capture_prompts and not scope.is_off else 1]) or "/"
+    kept = text if scope.config.capture_prompts else ""
+    return origin, events.record(scope, events.PROMPT, kept, limit=events.MAX_TEXT, **data)
 
 
 def note_scheduled(scope: Scope, text: str) -> None:
     """The client later submits this as if it had been typed, with nothing to tell it apart."""
-    events.record(scope, events.SCHEDULE, text.strip())
+    events.record(scope, events.SCHEDULE, checksum=_checksum(text))
 
 
 def typed_in(store: Store, session: str) -> list[str]:
@@ -51,10 +52,16 @@ def own_words(prompt: str) -> str:
     return prompt.strip()
 
 
-def _origin(scope: Scope, text: str) -> str:
+def _origin(scope: Scope, text: str, is_machines: bool) -> str:
     if text.lstrip().startswith("<task-notification>"):
         return NOTIFICATION
-    scheduled = events.latest(scope.store, scope.session, events.SCHEDULE, 200)
-    if scheduled and events.stored_form(text.strip()) in (event.text for event in scheduled):
-        return SCHEDULED
-    return USER
+    scheduled = [
+        event.data.get("checksum") for event in events.latest(scope.store, scope.session, events.SCHEDULE, 200)
+    ]
+    return SCHEDULED if is_machines or (scheduled and _checksum(text) in scheduled) else USER
+
+
+def _checksum(text: str) -> int:
+    from zlib import crc32
+
+    return crc32(text.strip().encode())

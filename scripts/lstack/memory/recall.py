@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from lstack.core.project import GLOBAL
+from lstack.core.text import clip
 from lstack.memory import presentation, staleness
-from lstack.store import events, memories
-from lstack.store.records import KINDS, Selection
+from lstack.store import events, graph, memories
+from lstack.store.records import DECISION, ENTITY, EPISODE, INJECTED, Selection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,10 +16,11 @@ if TYPE_CHECKING:
     from lstack.store.scope import Scope
 
 NOTE_CHARACTERS = 700
+CORE_DECISIONS = 3
 AT_START, ON_PROMPT, ON_TOOL = "start", "prompt", "tool"
 
 
-def injectable(scope: Scope, kinds: Sequence[str] = KINDS) -> Selection:
+def injectable(scope: Scope, kinds: Sequence[str] = INJECTED) -> Selection:
     """The model's guesses can be searched for, but are never volunteered."""
     elsewhere = scope.config.cross_project_learnings
     return Selection([scope.project, GLOBAL], kinds=kinds, trusted_elsewhere=elsewhere, guesses=False)
@@ -29,6 +31,39 @@ def top(scope: Scope, kind: str, order: str, limit: int) -> list[Memory]:
     apart = [Selection([project], kinds=[kind], guesses=False) for project in (scope.project, GLOBAL)]
     selections = [injectable(scope, [kind])] if scope.config.cross_project_learnings else apart
     return [memory for selection in selections for memory in memories.select(scope.store.db, selection, order, limit)]
+
+
+def core_decisions(scope: Scope) -> list[Memory]:
+    """The most confident current ones, which every context should know."""
+    if not scope.config.inject_decisions:
+        return []
+    selection = Selection([scope.project], kinds=[DECISION])
+    return _with_conflicts(scope, memories.select(scope.store.db, selection, memories.STRONGEST, CORE_DECISIONS))
+
+
+def worth_telling(scope: Scope, notes: list[Memory], shown: set[int]) -> list[Memory]:
+    """The model knows its own session's episodes, and an entity is only as telling as its neighbours."""
+    kept = [one for one in notes if one.id not in shown and not (one.kind == EPISODE and one.session == scope.session)]
+    told = shown | {one.id for one in notes}
+    for entity in (one for one in kept if one.kind == ENTITY):
+        ids = [edge[0] for edge in graph.neighbours(scope.store.db, entity.id) if edge[0] not in told]
+        around = [
+            clip(one.text, 200)
+            for one in memories.by_ids(scope.store.db, ids, injectable(scope))
+            if one.session != scope.session
+        ]
+        entity.text = f"{entity.text}, named in: {' | '.join(around[-2:])}" if around else ""
+    return _with_conflicts(
+        scope, [one for one in kept if one.text and (one.kind != DECISION or scope.config.inject_decisions)]
+    )
+
+
+def _with_conflicts(scope: Scope, notes: list[Memory]) -> list[Memory]:
+    for note in (note for note in notes if note.kind == DECISION):
+        rivals = (memories.by_uid(scope.store.db, uid) for uid in (note.metadata or {}).get("conflicts", ()))
+        if any(rival and not rival.superseded_by for rival in rivals):
+            note.metadata = {"is_contested": True}
+    return notes
 
 
 def block(scope: Scope, notes: list[Memory]) -> str:

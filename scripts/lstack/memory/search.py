@@ -11,6 +11,7 @@ from lstack.core.text import clip_middle
 from lstack.memory import confidence
 from lstack.memory.keywords import KeywordQuery
 from lstack.store import memories
+from lstack.store.records import MESSAGE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 MAX_QUERY = 4000
 MIN_CANDIDATES = 12
+ASKED_CANDIDATES = 60
 CHANCE_KEYWORDS = 0.7  # a prompt shares this much with some note by chance
 KEYWORD_WEIGHT = 0.18  # on the scale of a cosine
 MIN_COSINE = 0.2  # below it, a note that shares no word is no result
@@ -47,14 +49,14 @@ class Search:
         self._db, self._selection, self._asked = db, selection, asked
         self.text = clip_middle(text, MAX_QUERY)
         self.meaning: MeaningQuery | None = None
-        self._wanted = max(2 * limit, MIN_CANDIDATES)
+        self._wanted = max(2 * limit, ASKED_CANDIDATES if asked else MIN_CANDIDATES)
         self._visible = set(memories.ids(db, selection))
         self._words = KeywordQuery(db, self.text, self._visible, search_all=asked)
         self._candidates = self._words.candidates(self._wanted)
 
     def by_keywords(self) -> list[Hit]:
         scored = ((memory, self._words.score(memory)) for memory in memories.by_ids(self._db, self._candidates))
-        return _best_first([Hit(memory, score, None, score) for memory, score in scored])
+        return self._ranked([Hit(memory, score, None, score) for memory, score in scored], unit=1)
 
     def with_meaning(self, config: Config) -> list[Hit] | None:
         """None when there is no model to ask. Raises ModelError when there should be one."""
@@ -70,7 +72,16 @@ class Search:
         self.meaning.embed_newest(self._selection, 64 if self._asked else 4)
         ids = {*self._candidates, *self.meaning.candidates(self._selection, self._visible, self._wanted)}
         cosines = self.meaning.cosines(ids)
-        return _best_first([self._fused(memory, cosines.get(memory.id)) for memory in memories.by_ids(self._db, ids)])
+        return self._ranked(
+            [self._fused(one, cosines.get(one.id)) for one in memories.by_ids(self._db, ids)], KEYWORD_WEIGHT
+        )
+
+    def _ranked(self, hits: list[Hit], unit: float) -> list[Hit]:
+        if any(hit.memory.kind == MESSAGE for hit in hits):
+            from lstack.memory import conversation
+
+            conversation.rescore(self._db, self._words, hits, unit)
+        return _best_first(hits)
 
     def _fused(self, memory: Memory, cosine: float | None) -> Hit:
         keywords = self._words.score(memory)

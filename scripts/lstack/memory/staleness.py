@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from zlib import crc32
 
+from lstack.store.records import LEARNING
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from lstack.store.records import Memory
@@ -29,7 +31,7 @@ def sketch(memory: Memory, root: str) -> None:
 
 def reason(scope: Scope, memory: Memory) -> str | None:
     """Only for this project's notes: another's files are not here to look at."""
-    if not memory.files or memory.project != scope.project:
+    if not memory.files or memory.kind != LEARNING or memory.project != scope.project:
         return None
     root, sketches = scope.checkout.root, (memory.metadata or {}).get(SKETCHES)
     for name in memory.files[:MAX_FILES]:

@@ -14,7 +14,7 @@ PREVIEW = 300
 
 
 def note(scope: Scope, action: str, rule: str, subject: str, **data: object) -> None:
-    preview = clip(events.stored_form(subject), PREVIEW)
+    preview = "" if scope.is_off else clip(events.stored_form(subject), PREVIEW)
     details = "".join(f" {name}={value}" for name, value in data.items())
     log.write("safety-events", f"{action} rule={rule} session={scope.session}{details} {preview}")
     events.record(scope, events.GUARD, preview, limit=PREVIEW, action=action, rule=rule, **data)

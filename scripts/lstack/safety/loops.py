@@ -58,9 +58,9 @@ class ToolCall:
         self.change = [_digest(self.subject), before, _digest(after)] if is_edit else None
 
 
-def record(scope: Scope, call: ToolCall, outcome: str, error: str = "") -> None:
+def record(scope: Scope, call: ToolCall, outcome: str, error: str = "", **more: str) -> None:
     """`outcome` is ok, failed, interrupted, or what the detector did: denied or warned."""
-    data: dict[str, object] = {"tool": call.tool, "call": call.digest, "outcome": outcome}
+    data: dict[str, object] = {"tool": call.tool, "call": call.digest, "outcome": outcome, **more}
     keeps_text = scope.config.capture_tools
     if call.change:
         data["change"] = call.change

@@ -20,6 +20,8 @@ from lstack.setup.manifest import Manifest, digest
 from lstack.store import schema
 from lstack.store.store import Store
 
+_WITHOUT = {"default": "Search is by keyword only", "reranker": "Search results are not reranked"}
+
 
 @dataclass
 class Report:
@@ -56,9 +58,11 @@ def install(level: str | None, say: Callable[[str], None]) -> Report:
         with Store() as store:
             store.open()
             report.warnings += store.notices
-        if report.level != MINIMAL and not _has_model():
-            say("Fetching the model...")
-            _fetch_model(python, places.program, report)
+        for alias in _missing_models(is_first=manifest.level in ("", MINIMAL)) if report.level != MINIMAL else ():
+            say(f"Fetching the {alias} model...")
+            if problem := _fetch_model(python, places.program, alias):
+                report.warnings.append(f"{_WITHOUT[alias]}: {problem} Then run `lstack model install {alias}`.")
+                break
         _register(places.program, manifest, changes, report)
         if report.level == MINIMAL:
             libraries.remove()
@@ -110,21 +114,21 @@ def _prepare_python(program: str, level: str, changes: Changes) -> str:
     return python
 
 
-def _has_model() -> bool:
+def _missing_models(*, is_first: bool) -> list[str]:
+    """A reranker that the user removed stays away."""
     model = catalog.installed().get(catalog.FAST)
-    return bool(model and not model.damage())
+    wants_reranker = is_first and catalog.RERANKER not in catalog.installed()
+    return [*([] if model and not model.damage() else ["default"]), *(["reranker"] if wants_reranker else [])]
 
 
-def _fetch_model(python: str, program: str, report: Report) -> None:
-    """In a process of its own, on the Python that the libraries were installed for."""
-    command = [python, "-I", "-S", "-X", "utf8", os.path.join(program, "scripts", "db.py"), "model", "install"]
+def _fetch_model(python: str, program: str, alias: str) -> str:
+    """In a process of its own, on the Python that the libraries were installed for. Returns what went wrong."""
+    command = [python, "-I", "-S", "-X", "utf8", os.path.join(program, "scripts", "db.py"), "model", "install", alias]
     env = {**os.environ, "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
     done = subprocess.run(
         command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", env=env, check=False
     )
-    if done.returncode:
-        cause = done.stderr.rpartition("lstack: ")[2].strip()
-        report.warnings.append(f"Search is by keyword only: {cause} Then run `lstack model install`.")
+    return done.stderr.rpartition("lstack: ")[2].strip() if done.returncode else ""
 
 
 def _register(program: str, manifest: Manifest, changes: Changes, report: Report) -> None:

@@ -9,7 +9,7 @@ from lstack.setup import shipped
 from lstack.setup.manifest import Manifest
 
 IGNORED = {
-    "memory": ("lstack.db*", "lstack-classic-*", "spool/", "snapshots/"),
+    "memory": ("lstack.db*", "lstack-classic-*", "spool/", "snapshots/", "off/"),
     "logs": ("*.log", "*.log.1", "*.tmp"),
     "lstack": ("*",),
 }

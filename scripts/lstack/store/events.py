@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 
-from lstack.core import clock
 from lstack.core.errors import StoreError
 from lstack.core.redact import redact, redact_all
 from lstack.core.text import clip_middle
@@ -21,14 +20,15 @@ if TYPE_CHECKING:
 START = "start"  # data: source
 END = "end"  # data: reason
 PROMPT = "prompt"  # data: origin, and the skill that the user typed
+REPLY = "reply"  # the model's last message of a turn
 TOOL = "tool"  # data: see `safety.loops.record`
 GUARD = "guard"  # data: action, rule
-SCHEDULE = "schedule"  # a prompt that the model set up for later
+SCHEDULE = "schedule"  # data: the checksum of a prompt that the model set up for later
 RECALL = "recall"  # data: ids, and what else `memory.recall` notes
 
 MAX_TEXT = 8000
 _AFTER_ALL_STORED = 1 << 62
-_COLUMNS = ("at", "agent", "turn", "kind", "text", "data")
+COLUMNS = ("at", "agent", "turn", "kind", "text", "data")
 
 
 class Event:
@@ -47,9 +47,15 @@ def stored_form(text: str, limit: int = MAX_TEXT) -> str:
     return clip_middle(redact(clip_middle(text, limit + 64_000)), limit)
 
 
-def record(scope: Scope, kind: str, text: str = "", *, limit: int = MAX_TEXT, **data: object) -> None:
+def record(scope: Scope, kind: str, text: str = "", *, limit: int = MAX_TEXT, **data: object) -> int:
+    """Returns its time. Where lstack is off, what guards need is logged, and no text."""
+    at = scope.now()
+    if scope.is_off:
+        text, data = "", {name: value for name, value in data.items() if name != "error"}
+    if scope.imported_at:
+        data["imported"] = True
     row = {
-        "at": clock.now(),
+        "at": at,
         "project": scope.project,
         "session": scope.session,
         "agent": scope.agent,
@@ -59,6 +65,7 @@ def record(scope: Scope, kind: str, text: str = "", *, limit: int = MAX_TEXT, **
         "data": json.dumps(redact_all(data), ensure_ascii=False, separators=(",", ":")),
     }
     scope.store.write(insert, row)
+    return at
 
 
 def insert(db: Connection, row: dict[str, Any]) -> None:
@@ -67,14 +74,14 @@ def insert(db: Connection, row: dict[str, Any]) -> None:
 
 def latest(store: Store, session: str, kind: str, limit: int) -> list[Event]:
     """A session's newest events of one kind, newest first, with those that wait in the spool."""
-    query = f"SELECT id, {', '.join(_COLUMNS)} FROM events WHERE session = ? AND kind = ? ORDER BY id DESC LIMIT ?"
+    query = f"SELECT id, {', '.join(COLUMNS)} FROM events WHERE session = ? AND kind = ? ORDER BY id DESC LIMIT ?"
     try:
         rows = store.db.rows(query, session, kind, limit)
     except StoreError as error:
         store.failure, rows = error, []
     if store.failure:
         rows = [
-            (_AFTER_ALL_STORED + position, *(row[name] for name in _COLUMNS))
+            (_AFTER_ALL_STORED + position, *(row[name] for name in COLUMNS))
             for position, row in enumerate(spool.peek(insert))
             if (row["session"], row["kind"]) == (session, kind)
         ][::-1] + rows

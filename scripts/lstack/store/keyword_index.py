@@ -36,7 +36,7 @@ def catch_up(db: Connection) -> None:
     db.set_meta(_LAST_INDEXED, max(last or 0, db.value("SELECT max(id) FROM memories") or 0))
 
 
-def remove(db: Connection, ids: list[int]) -> None:
+def remove(db: Connection, ids: list[int], *, scrub: bool) -> None:
     """Call it while the rows still exist."""
     if not has_fts5(db):
         db.set_meta(_LAST_INDEXED, 0)  # the next writer that can will build the index anew
@@ -46,7 +46,8 @@ def remove(db: Connection, ids: list[int]) -> None:
         f"""INSERT INTO memories_fts (memories_fts, rowid, terms)
             SELECT 'delete', id, terms FROM memories WHERE id IN ({id_list(ids)})"""
     )
-    db.rows("INSERT INTO memories_fts (memories_fts) VALUES ('optimize')")  # or the words would linger
+    if scrub:
+        db.rows("INSERT INTO memories_fts (memories_fts) VALUES ('optimize')")
 
 
 def holding_any(db: Connection, phrases: list[str], limit: int) -> list[int]:

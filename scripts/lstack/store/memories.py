@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lstack.core import clock
 from lstack.store import keyword_index
-from lstack.store.connection import id_list
+from lstack.store.connection import id_list, marks
 from lstack.store.records import COLUMNS, Memory, Selection
 
 TYPE_CHECKING = False
@@ -25,9 +25,11 @@ def select(db: Connection, selection: Selection, order: str = NEWEST, limit: int
     return _where(db, f"{selection.sql}{used} ORDER BY {order} LIMIT ?", *selection.values, limit)
 
 
-def each(db: Connection, selection: Selection) -> Iterator[Memory]:
+def each(db: Connection, selection: Selection, *, after: int = 0) -> Iterator[Memory]:
     """All of a selection in the order of storing, with few in memory at a time."""
-    all_ids = sorted(ids(db, selection))
+    all_ids = sorted(
+        db.ids(f"SELECT id FROM memories NOT INDEXED WHERE id > ? AND {selection.sql}", after, *selection.values)
+    )
     for start in range(0, len(all_ids), 1000):
         yield from by_ids(db, all_ids[start : start + 1000])
 
@@ -40,6 +42,14 @@ def by_ids(db: Connection, wanted: Iterable[int], selection: Selection | None = 
     condition, values = (selection.sql, selection.values) if selection else ("1", [])
     query = f"{_SELECT} NOT INDEXED WHERE id IN ({id_list(wanted)}) AND {condition} ORDER BY id"
     return [Memory.from_row(row) for row in db.rows(query, *values)]
+
+
+def in_session(db: Connection, session: str, kinds: Sequence[str]) -> list[Memory]:
+    return _where(db, f"session = ? AND kind IN ({marks(kinds)}) ORDER BY created_at, id", session, *kinds)
+
+
+def ids_in_session(db: Connection, session: str, kind: str) -> list[int]:
+    return db.ids("SELECT id FROM memories WHERE session = ? AND kind = ?", session, kind)
 
 
 def by_uid(db: Connection, uid: str) -> Memory | None:
@@ -101,17 +111,22 @@ def count_recalls(db: Connection, row: dict[str, Any]) -> None:
     db.rows(f"UPDATE memories SET recalls = recalls + 1 WHERE id IN ({id_list(row['ids'])})")
 
 
-def delete(db: Connection, doomed: Sequence[Memory], *, for_good: bool) -> None:
-    """Erase rows from the file. `for_good` leaves their uids, so that no import brings them back."""
+def delete(db: Connection, doomed: Sequence[Memory], *, for_good: bool, scrub: bool = True) -> None:
+    """Erase rows from the file. `for_good` leaves their uids, so that no import brings them back.
+
+    `scrub` also rewrites the keyword index, where the words would linger.
+    """
     from lstack.store import vectors
 
+    if not doomed:
+        return
     db.rows("PRAGMA secure_delete = ON")
     with db.transaction():
-        keyword_index.remove(db, [memory.id for memory in doomed])
+        keyword_index.remove(db, [memory.id for memory in doomed], scrub=scrub)
         db.rows(f"DELETE FROM memories WHERE id IN ({id_list(memory.id for memory in doomed)})")
         for project, kind, key in {(m.project, m.kind, m.key) for m in doomed if m.key}:
             relink(db, project, kind, key)
-        for model in vectors.models(db):
+        for model in vectors.models(db) if scrub else ():
             vectors.catch_up(db, model)
         for memory in doomed if for_good else ():
             db.insert("forgotten", {"uid": memory.uid, "project": memory.project, "at": clock.now()}, "REPLACE")

@@ -68,7 +68,33 @@ MIGRATIONS = {
                 SELECT model, memory, vector FROM vectors WHERE memory = old.id;
         END""",
     ),
+    "history": (
+        """CREATE TABLE episodes (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, session TEXT NOT NULL,
+            first_at INTEGER NOT NULL, last_at INTEGER NOT NULL, is_closed INTEGER NOT NULL DEFAULT 0,
+            state TEXT NOT NULL, attempts INTEGER NOT NULL DEFAULT 0, retry_at INTEGER NOT NULL DEFAULT 0, error TEXT
+        )""",
+        "CREATE INDEX episodes_by_session ON episodes (session, is_closed)",
+        "CREATE INDEX episodes_by_state ON episodes (state)",
+        "ALTER TABLE events ADD COLUMN episode INTEGER",
+        "CREATE INDEX events_by_episode ON events (episode) WHERE episode IS NOT NULL",
+        "CREATE INDEX memories_by_session ON memories (session, kind) WHERE session IS NOT NULL",
+        """CREATE TABLE edges (
+            source INTEGER NOT NULL, relation TEXT NOT NULL, target INTEGER NOT NULL, valid_from INTEGER NOT NULL,
+            PRIMARY KEY (source, relation, target)
+        ) WITHOUT ROWID""",
+        "CREATE INDEX edges_by_target ON edges (target)",
+        """CREATE TRIGGER node_deleted AFTER DELETE ON memories
+            BEGIN DELETE FROM edges WHERE source = old.id OR target = old.id; END""",
+        """CREATE TABLE fixes (
+            project TEXT NOT NULL, signature TEXT NOT NULL, session TEXT NOT NULL, at INTEGER NOT NULL,
+            remedy TEXT NOT NULL, PRIMARY KEY (project, signature)
+        ) WITHOUT ROWID""",
+        """CREATE TABLE imported (
+            project TEXT NOT NULL, name TEXT NOT NULL, offset INTEGER NOT NULL, PRIMARY KEY (project, name)
+        ) WITHOUT ROWID""",
+    ),
 }
 
 # The tables whose rows follow a project when its id changes.
-PROJECT_TABLES = ("checkouts", "sessions", "events", "memories", "forgotten")
+PROJECT_TABLES = ("checkouts", "sessions", "events", "memories", "forgotten", "episodes", "fixes", "imported")

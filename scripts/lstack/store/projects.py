@@ -79,7 +79,7 @@ def _move(db: Connection, old: str, new: str) -> None:
 
     keys = db.rows("SELECT DISTINCT kind, key FROM memories WHERE project = ? AND key IS NOT NULL", old)
     for table in PROJECT_TABLES:
-        db.rows(f"UPDATE {table} SET project = ? WHERE project = ?", new, old)
+        db.rows(f"UPDATE OR REPLACE {table} SET project = ? WHERE project = ?", new, old)
     for kind, key in keys:
         memories.relink(db, new, kind, key)
 
@@ -93,6 +93,13 @@ def enclosing_folder(db: Connection, folder: str) -> str | None:
             return folder
         folder = os.path.dirname(folder)
     return None
+
+
+def roots(db: Connection) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for project, path in db.rows("SELECT project, path FROM checkouts"):
+        found.setdefault(project, []).append(path)
+    return found
 
 
 def names(db: Connection) -> dict[str, str]:

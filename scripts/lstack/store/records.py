@@ -13,9 +13,15 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-LEARNING = "learning"
-OBSERVATION = "observation"
-KINDS = (LEARNING, OBSERVATION)
+LEARNING, OBSERVATION, DECISION = "learning", "observation", "decision"
+EPISODE = "episode"  # its summary
+MESSAGE = "message"  # a passage of a prompt or a reply
+ENTITY, WORKFLOW = "entity", "workflow"
+CANDIDATE = "candidate"  # what the model merely proposed
+
+INJECTED = (LEARNING, OBSERVATION, DECISION, EPISODE, ENTITY)
+SEARCHED = (*INJECTED, MESSAGE, WORKFLOW)
+ALL_KINDS = (*SEARCHED, CANDIDATE)
 
 
 class Memory:
@@ -73,7 +79,7 @@ class Selection:
         self,
         projects: Sequence[str] = (),
         *,
-        kinds: Sequence[str] = KINDS,
+        kinds: Sequence[str] = SEARCHED,
         trusted_elsewhere: bool = False,
         trusted_only: bool = False,
         guesses: bool = True,

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
-from lstack.core import config
+from lstack.core import clock, config, privacy
+from lstack.core.errors import LstackError
 from lstack.core.ospath import to_native
 from lstack.core.project import Checkout, at_work
 from lstack.store import projects
@@ -34,6 +35,23 @@ class Scope:
         self.session = session
         self.agent = agent
         self.turn = turn
+        self.imported_at = 0  # the time of the record, while a transcript is imported
+
+    def now(self) -> int:
+        return self.imported_at or clock.now()
+
+    @cached_property
+    def is_off(self) -> bool:
+        """Whether the user has asked that no text be kept or recalled here."""
+        if os.environ.get("LSTACK_OFF", "") not in ("", "0"):
+            return True
+        return privacy.any_is_set() and any(
+            map(privacy.is_off, filter(None, (self.session, self.checkout.path, self.project)))
+        )
+
+    def require_on(self) -> None:
+        if self.is_off:
+            raise LstackError("lstack is off here, so nothing is kept or recalled. The user can run `lstack on`.")
 
     @cached_property
     def checkout(self) -> Checkout:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     Array = np.ndarray[Any, Any]
 
 BATCH_TOKENS = 1024  # small enough for the activations to stay in the processor's cache
-_LONGEST_PAIR = 256
+_LONGEST_PAIR = 160
 
 
 class Bert:

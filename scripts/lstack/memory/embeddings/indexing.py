@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from lstack.memory.embeddings import catalog
 from lstack.store import memories, vectors
+from lstack.store.records import LEARNING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ BATCH = 128
 
 
 def text_of(memory: Memory) -> str:
-    title = f"{memory.key.replace('-', ' ')}: " if memory.key else ""
+    title = f"{memory.key.replace('-', ' ')}: " if memory.key and memory.kind == LEARNING else ""
     return f"{title}{memory.text} {' '.join(memory.files)}".rstrip()
 
 

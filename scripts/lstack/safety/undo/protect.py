@@ -30,7 +30,7 @@ def _save(scope: Scope, command: str, stake: Stake, deadline: Deadline) -> list[
     survey = Survey(stake, deadline)
     if any(survey.paths.values()) or any(survey.staged.values()) or (survey.paths and stake.targets):
         about = {
-            "command": clip(one_line(events.stored_form(command)), 200),
+            "command": "" if scope.is_off else clip(one_line(events.stored_form(command)), 200),
             "session": scope.session,
             "birth": stake.repo.birth() if stake.repo else "",
             "worktree": bool(stake.repo and stake.repo.main_root != stake.root),
