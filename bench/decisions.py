@@ -15,11 +15,11 @@ EPOCHS, RATE, DECAY, SMALLEST = 30, 0.15, 0.004, 0.04
 
 
 def fit():
-    """Logistic regression by seeded gradient descent. The recall sets' short prompts add everyday non-decisions."""
+    """Logistic regression by seeded gradient descent. The recall sets' prompts add everyday non-decisions."""
     lines = (line.split("\t", 1) for line in (DATA / "decisions-training.tsv").read_text(encoding="utf-8").splitlines())
     rows = [(statements.features(text), label != "none") for label, text in lines]
     everyday = (case["prompt"] for name in TUNING_SETS[1:] for case in recall_set(name)["prompts"])
-    rows += [(statements.features(text), False) for text in everyday if len(text) < 160 and text.strip()]
+    rows += [(statements.features(one), False) for text in everyday for one in statements.sentences_of(text)]
     counts = Counter(feature for features, _ in rows for feature in features)
     rows = [(sorted(one for one in features if counts[one] > 1), label) for features, label in rows]
     weights, shuffle = Counter(), random.Random(1).shuffle

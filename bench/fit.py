@@ -10,7 +10,7 @@ from pathlib import Path
 
 from common import TUNING_SETS, installed, recall_set
 
-FALSE_SHARE = 0.04
+FALSE_SHARE = 0.05
 PROMPT_PENALTY, FEATURE_PENALTY = 1.0, 0.01
 
 

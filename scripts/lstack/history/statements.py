@@ -41,7 +41,7 @@ class Statement:
 def stated(prompt: str) -> list[Statement]:
     """Each in the user's own words."""
     has_no_quote = not any(mark in prompt for mark in '\n:"\u201c<>')  # then no pattern need be compiled
-    sentences = _sentences(prompt if has_no_quote else own_words(prompt)) if not prompt.startswith("/") else []
+    sentences = sentences_of(prompt if has_no_quote else own_words(prompt)) if not prompt.startswith("/") else []
     cost = min(MAX_LONG_COST, LONG_PROMPT_COST * max(0, len(sentences) - 2))
     is_decision = [not _is_question(one) and score(one) - cost > THRESHOLD for one in sentences]
     if len(sentences) == 2 and not _is_question(sentences[1]):  # the second may take the first back, or make it last
@@ -65,7 +65,7 @@ def stated(prompt: str) -> list[Statement]:
 
 
 def proposed(reply: str) -> list[Statement]:
-    sentences = _sentences(own_words(reply)) if cues.meets(cues.normal(reply), cues.PROPOSALS) else []
+    sentences = sentences_of(own_words(reply)) if cues.meets(cues.normal(reply), cues.PROPOSALS) else []
     return [Statement(one, 0) for one in sentences if cues.meets(cues.normal(one), cues.PROPOSALS)][:2]
 
 
@@ -113,7 +113,7 @@ def _table() -> str:
     return "\n" + (files.read_bytes(WEIGHTS) or b"").decode()
 
 
-def _sentences(text: str) -> list[str]:
+def sentences_of(text: str) -> list[str]:
     for end in ".!?":
         text = text.replace(f"{end} ", f"{end}\n")
     return [one.strip(" -*") for one in text.split("\n") if len(one.split()) > 1][:MAX_SENTENCES]
