@@ -37,8 +37,9 @@ def built_once(tmp_path_factory, worker_id, level):
     root = (shared if worker_id == "master" else shared.parent) / level
     with lock.exclusive(f"{root}.lock"):
         if not root.exists():
-            flags = ["--full"] if level == "full" else []
-            said = User(root).install(*flags, PIP_CONSTRAINT=REPO / "tests/constraints.txt").stdout
+            # Compiling all of PyTorch takes a minute, and the tests import a fraction of it.
+            flags, pip = (["--full"], {"PIP_COMPILE": 0}) if level == "full" else ([], {})
+            said = User(root).install(*flags, PIP_CONSTRAINT=REPO / "tests/constraints.txt", **pip).stdout
             assert f"({level} level)" in said and "Note:" not in said
     return root / "dev" / ".claude" / "lstack" / "env"
 

@@ -61,6 +61,11 @@ def test_what_is_no_decision(prompt):
         ("Never use lodash.", "Actually, use lodash from now on.", REPLACES),
         ("Responses must stay under 200ms.", "Responses must stay under 500ms.", REPLACES),
         (REDIS, CACHE, None),
+        ("Use Postgres for orders.", "From now on we cache with Redis.", None),
+        ("Use Postgres in production.", "From now on use SQLite in tests.", None),
+        (REDIS, "Never use Redis in tests.", None),
+        ("Use pytest for tests.", "Use pytest-cov for tests.", None),
+        ("Use Jest for tests.", "From now on use factories for tests.", CONFLICTS),
         (CACHE, "Use Postgres instead of Redis for sessions.", None),
         ("Use pytest for Python.", "Use ruff for Python.", None),
         ("Never push to main.", "Never push to staging.", None),
@@ -94,6 +99,13 @@ def test_a_then_b_then_a_is_one_answer_a_whole_history_and_leaves_a_neighbour_al
     assert current(user) == [again, CACHE]
     last, middle, _, first = user.json("brain", "decisions", "list", "--history")
     assert (first["valid_to"], middle["valid_to"], last["valid_to"]) == (middle["valid_from"], last["valid_from"], None)
+
+
+def test_forgetting_a_wrong_decision_brings_back_the_one_that_it_replaced(user):
+    user.prompt(REDIS)
+    assert f'in place of "{REDIS}"' in user.prompt(POSTGRES, "s2").notice
+    user.cli("forget", 2)
+    assert current(user) == [REDIS]
 
 
 def test_when_unsure_both_stay_and_are_flagged(user):

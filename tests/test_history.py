@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from lstack.core import clock
+from lstack.history import fixes
 from support import mcp_client
 from support.user import marker
 
@@ -77,6 +78,18 @@ def test_a_known_error_brings_its_fix_and_another_brings_nothing(user):
         user.after("Bash", "s3", command="npm test", error=ERROR.format(1, 1).replace("left-pad", "react")).context
         == ""
     )
+
+
+@pytest.mark.parametrize(
+    "one, other",
+    [
+        ("FAILED tests/a.py::test_login - assert 401 == 200", "FAILED tests/b.py::test_vat - assert 19 == 21"),
+        ("Cannot find module '@prisma/client'", "Cannot find module '@aws-sdk/client'"),
+        ("error TS2345: bad type here", "error TS2322: bad type here"),
+    ],
+)
+def test_errors_that_only_look_alike_have_signatures_of_their_own(one, other):
+    assert "" != fixes.signature(one) != fixes.signature(other)
 
 
 def test_repeated_sequences_become_a_workflow_and_raw_events_expire_while_memories_stay(user):
@@ -186,6 +199,7 @@ def test_forgetting_a_session_leaves_no_trace_and_spares_the_others(user):
 
 def test_forgetting_a_decision_takes_its_message_and_dreaming_does_not_bring_it_back(user):
     user.prompt("Mend the okapi page properly. We decided to use okapis for sessions.")
+    user.reply("Noted: okapis it is.")
     work(user)
     user.cli("dream")
     user.cli("forget", found(user, "okapis")["decision"]["id"])

@@ -75,6 +75,11 @@ def test_what_was_forgotten_or_private_is_not_imported(user):
     transcript(user, "gone", said("first secret", user.project) + said("second secret", user.project, 1))
     user.prompt("third secret", "private", env={"LSTACK_OFF": 1})
     transcript(user, "private", said("third secret", user.project))
+    user.cli("reset", "--force")
+    user.prompt("fourth secret", "erased")
+    user.cli("forget", "--session", "erased")
+    for text, session in (("third secret", "private"), ("fourth secret", "erased")):
+        transcript(user, f"fork-of-{session}", said(text, user.project, promptId=user.turns[session]))
     user.cli("import", "transcripts")
     assert messages(user) == []
 

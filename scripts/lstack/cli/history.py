@@ -15,6 +15,7 @@ from lstack.history.transcripts import Importer
 from lstack.memory import learnings
 from lstack.safety import live_sessions
 from lstack.store import erasure, memories
+from lstack.store.records import DECISION
 
 SWITCHED = (
     argument("--session", nargs="?", const="", metavar="ID", help="a session: this one, or the one running here"),
@@ -73,9 +74,8 @@ def forget(call: Call) -> None:
         raise LstackError("name one thing to forget: an id from `lstack search`, or --session ID.")
     if call.args.id is None:
         prefix = call.args.session or call.session or live_sessions.choose(call.scope, None).id
-        found = erasure.sessions_like(call.store.db, prefix) or (
-            [prefix] if len(prefix) == 36 else []
-        )  # one not yet imported
+        is_whole_id = len(prefix) == 36  # of a session that has not been imported yet
+        found = erasure.sessions_like(call.store.db, prefix) or ([prefix] if is_whole_id else [])
         if len(found) != 1:
             raise LstackError(
                 f"{counted(len(found), 'session')} match {prefix}. `lstack search --json` shows session ids."
@@ -88,7 +88,8 @@ def forget(call: Call) -> None:
     if not chosen:
         raise LstackError(f"there is no memory {call.args.id}. `lstack search` shows ids.")
     call.confirm(f"Forget the {chosen[0].kind} “{clip(chosen[0].text, 80)}”?")
-    doomed = learnings.with_history(call.scope, chosen)
+    # A wrong decision gives way to the one that it replaced.
+    doomed = chosen if chosen[0].kind == DECISION else learnings.with_history(call.scope, chosen)
     forgetting.forget(call.store, doomed)
     call.report({"deleted": len(doomed), "ids": [one.id for one in doomed]}, f"Forgot {chosen[0].kind} {call.args.id}.")
 

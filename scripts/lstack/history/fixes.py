@@ -38,10 +38,15 @@ def signature(error: str) -> str:
     """The same for two errors that differ only in ids, paths, numbers and times."""
     lines = [line for line in clip_middle(error, 8000).lower().splitlines() if not line.startswith("exit code")]
     telling = [line for line in lines if any(sign in line for sign in _TELLING)] or lines
-    words = (word for line in telling[:8] for word in line.split() if "/" not in word and "\\" not in word)
-    kept = [word.strip(".,:;()[]'\"`") for word in words if not _is_incidental(word)]
+    words = (word.rpartition("::")[2] for line in telling[:8] for word in line.split())  # a test keeps its name
+    kept = [word.strip(".,:;()[]'\"`") for word in words if not (_is_path(word) or _is_incidental(word))]
     kept = list(dict.fromkeys(filter(None, kept)))
     return f"{crc32(' '.join(kept).encode(errors='replace')):08x}" if len(kept) >= MIN_WORDS else ""
+
+
+def _is_path(word: str) -> bool:
+    """A package such as @scope/name is none."""
+    return ("/" in word or "\\" in word) and not word.lstrip("'\"`").startswith("@")
 
 
 def _is_incidental(word: str) -> bool:

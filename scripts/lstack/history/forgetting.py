@@ -78,6 +78,8 @@ def _silence(store: Store, session: str, sources: list[Memory]) -> list[Memory]:
         for event in events.latest(store, session, kind, 100_000)
     ]
     silenced = [event for event in logged if event.text and says(event.text)]
+    turns = {event.turn for event in silenced if event.kind == events.PROMPT} - {""}
+    silenced += [event for event in logged if event.kind == events.REPLY and event.turn in turns]  # it may repeat them
     for event in silenced:
         erasure.event_text(store.db, event.id)
     times = {event.at for event in silenced}

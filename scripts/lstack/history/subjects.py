@@ -12,13 +12,14 @@ REPLACES, CONFLICTS = "replaces", "conflicts"
 # A project has one of each for a purpose, so choosing another of a kind replaces the first.
 RIVALS = """
     npm pnpm yarn bun | pip poetry uv pipenv pdm conda | jest vitest mocha ava | pytest unittest | cypress playwright selenium
-    | postgres postgresql mysql mariadb sqlite mongodb mongo dynamodb redis valkey memcached cassandra kafka rabbitmq sqs nats
+    | postgres postgresql mysql mariadb sqlite mongodb mongo dynamodb cassandra | redis valkey memcached | kafka rabbitmq sqs nats
     | react vue svelte angular solid | redux zustand mobx jotai | webpack vite esbuild rollup parcel | express fastify koa hono
     | django flask fastapi | prisma drizzle typeorm sequelize knex | rest graphql grpc trpc | tabs spaces | aws gcp azure
     | prettier biome black ruff | terraform pulumi cdk | tailwind sass bootstrap | axios fetch ky | requests httpx aiohttp
     | typescript javascript | zod yup joi | moment dayjs luxon | squash rebase | camelcase snakecase kebabcase | jwt cookies
 """
 _RIVAL_STEMS = [set(map(stem, kind.split())) for kind in RIVALS.split("|")]
+_STORES = "postgres redis kafka jwt"  # for one stated purpose, these kinds are rivals of each other too
 _FILLER = frozenset(
     stem(word)
     for word in """use used using go going went switch move migrate back stick keep pick chose choose decide decided decision
@@ -29,9 +30,9 @@ _FILLER = frozenset(
 _REASON = r"(?i)[,;(\s-]+(?:because|since|cuz|cause|bc|so that|as it|as they)\b.*"
 _AGAINST = r"\b(?:instead of|rather than|not|never|don'?t|no longer|no more|no|over|(?:away )?from(?! now| here)|stop|drop(?:ping)?|ditch(?:ing)?|avoid|replac(?:e|ing))\b"
 _FOR = r"\b(?:but|to|with|use|using|always|only)\b|[,;:]"
-_PURPOSE = r"\b(?:for|as)\b"
+_PURPOSE = r"\b(?:for|as|in(?= (?:the )?(?:tests?|ci|dev\w*|prod\w*|staging|front\w*|back\w*|scripts?)\b))\b"
 _HOLDER = r"^(.{3,60}?)\b(?:(?:will|should|must|now)(?: be)? )?(?:(?:lives?|go(?:es)?|stays?|stored|kept|runs?|belongs?) (?:in|on|into|through)|uses?|moves? to)\b(.*)"
-_REVERSAL = r"\b(?:actually|instead|switch\w*|mov(?:e|ing)|migrat\w+|back to|changed? (?:my|our|of)|scratch|no longer|anymore|replac\w+|after all|revert\w*|now)\b"
+_REVERSAL = r"\b(?:actually|instead|switch\w*|mov(?:e|ing)|migrat\w+|back to|changed? (?:my|our|of)|scratch|no longer|anymore|replac\w+|after all|revert\w*)\b"
 
 
 class Subject:
@@ -56,12 +57,12 @@ class Subject:
                 into.update(_words(piece))
             elif re.fullmatch(_AGAINST, piece):
                 into = self.rejected
-            elif re.fullmatch(_PURPOSE, piece):
+            elif piece in ("for", "as", "in"):
                 into = self.purpose
             elif into is not self.rejected or self.rejected:  # "never use X" is still against X
                 into = self.chosen
         self.purpose -= self.chosen | self.rejected
-        self._related = self.words.union(*(_RIVAL_STEMS[kind] for kind in _kinds(self.chosen)))
+        self._related = self.words.union(*(_RIVAL_STEMS[kind] for kind in _kinds(self.chosen | _words(_STORES))))
 
     def may_concern(self, stems: set[str]) -> bool:
         """A quick test, to spare reading every decision closely."""
@@ -73,26 +74,30 @@ class Subject:
             return REPLACES
         contradicts = _is_most_of(self.rejected, earlier.chosen) or _is_most_of(self.chosen, earlier.rejected)
         ours, theirs = _kinds(self.chosen), _kinds(earlier.chosen)
-        is_rival = bool(ours & theirs)
-        both_choose = bool(self.chosen and earlier.chosen) and not (ours and theirs and not is_rival)
+        is_other_choice = bool(self.chosen and earlier.chosen) and self.chosen.isdisjoint(earlier.chosen)
+        is_rival = is_other_choice and bool(ours & theirs)
+        stores = _kinds(_words(_STORES))
+        is_other_store = is_other_choice and bool(ours & stores and theirs & stores)
+        if self.purpose and self.purpose == earlier.purpose:
+            may_differ = is_other_choice and not (ours and theirs)
+            if (
+                contradicts
+                or is_rival
+                or is_other_store
+                or self.chosen == earlier.chosen
+                or (may_differ and self.is_reversal)
+            ):
+                return REPLACES
+            return CONFLICTS if may_differ and len(self.chosen | earlier.chosen) <= 4 else None
         if self.purpose and earlier.purpose:
-            if self.purpose == earlier.purpose:
-                is_sure = contradicts or is_rival or (both_choose and self.is_reversal) or self.chosen == earlier.chosen
-                return (
-                    REPLACES
-                    if is_sure
-                    else CONFLICTS
-                    if both_choose and len(self.chosen | earlier.chosen) <= 4
-                    else None
-                )
             is_nested = self.purpose < earlier.purpose or earlier.purpose < self.purpose
-            return CONFLICTS if is_nested and (contradicts or is_rival) else None
-        if contradicts and (not self.purpose or self.is_reversal):
+            return CONFLICTS if is_nested and (contradicts or is_rival or is_other_store) else None
+        is_bare = not (self.purpose or earlier.purpose) and len(self.chosen | earlier.chosen) <= 3
+        if (contradicts and (not self.purpose or self.is_reversal)) or (
+            is_rival and (is_bare or (self.is_reversal and not self.purpose))
+        ):
             return REPLACES
-        if is_rival and self.chosen.isdisjoint(earlier.chosen):
-            is_bare = not (self.purpose or earlier.purpose) and len(self.chosen | earlier.chosen) <= 3
-            return REPLACES if is_bare or (self.is_reversal and not self.purpose) else CONFLICTS
-        return CONFLICTS if contradicts else None
+        return CONFLICTS if contradicts or is_rival or (is_other_store and self.is_reversal) else None
 
 
 def _words(text: str) -> set[str]:

@@ -38,6 +38,7 @@ class Importer:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.report = Report()
+        self.seen_turns = imports.seen_turns(scope.store.db)
         self._is_ours: dict[str, bool] = {}
 
     def unread(self) -> dict[Path, int]:
@@ -119,7 +120,7 @@ class _Conversation:
             for event in events.latest(self._scope.store, session, events.PROMPT, 100_000)
             if not event.data.get("imported")
         ]
-        self._live_turns, self._live_texts = {event.turn for event in live} - {""}, {event.text for event in live}
+        self._live_texts = {event.text for event in live}
         self._live_since = min((event.at for event in live), default=1 << 62) - 5000
         self._is_barred = erasure.is_forgotten(self._scope.store.db, f"session:{session}") or privacy.is_off(session)
         self._is_barred |= "" in self._live_texts  # a hook saw a prompt, and was told not to keep it
@@ -156,7 +157,9 @@ class _Conversation:
         scope, uuid = self._scope, record.get("uuid")
         scope.turn, scope.imported_at = encodable(str(record.get("promptId") or "")), at
         was_captured = (
-            scope.turn in self._live_turns or at >= self._live_since or events.stored_form(text) in self._live_texts
+            scope.turn in self._importer.seen_turns
+            or at >= self._live_since
+            or events.stored_form(text) in self._live_texts
         )
         self._skips = (
             self._is_barred

@@ -8,7 +8,7 @@ from lstack.history import statements
 from lstack.hooks.answer import Answer
 from lstack.hooks.payload import Payload
 from lstack.memory import prompt_recall, prompts
-from lstack.store import events, sessions
+from lstack.store import events, memories, sessions
 from lstack.store.scope import Scope
 
 
@@ -35,9 +35,12 @@ def _decide(prompt: str, at: int, scope: Scope, answer: Answer) -> list[int]:
     except StoreBusyError as error:
         scope.store.failure = error
         return []
-    answer.notices += [
-        f'noted "{clip(one.text, 80)}" as a decision. If it is none: lstack forget {one.id}' for one in saved
-    ]
+    for one in saved:
+        earlier = memories.versions(scope.store.db, one.project, one.kind, one.key)[1:2]
+        replacing = "".join(f', in place of "{clip(other.text, 60)}"' for other in earlier)
+        answer.notices.append(
+            f'noted "{clip(one.text, 80)}" as a decision{replacing}. If that is wrong: lstack forget {one.id}'
+        )
     return [one.id for one in saved]
 
 

@@ -17,7 +17,11 @@ def sessions_like(db: Connection, prefix: str) -> list[str]:
 
 
 def session(db: Connection, project: str, name: str) -> None:
-    """All but its memories and its guards. A tombstone keeps its transcript from being imported."""
+    """All but its memories and its guards. Tombstones keep its transcript, and any fork of it, from being imported."""
+    turns = (
+        "SELECT DISTINCT 'turn:' || turn, project, at FROM events WHERE session = ? AND kind = 'prompt' AND turn != ''"
+    )
+    db.rows(f"REPLACE INTO forgotten {turns}", name)
     for table in ("events", "episodes", "fixes"):
         db.rows(f"DELETE FROM {table} WHERE session = ?", name)
     db.insert("forgotten", {"uid": f"session:{name}", "project": project, "at": clock.now()}, "REPLACE")
@@ -32,6 +36,7 @@ def event_text(db: Connection, event: int) -> None:
 
 
 def project(db: Connection, name: str) -> None:
-    """All but its memories, and what running sessions need."""
-    for table in set(PROJECT_TABLES) - {"memories", "checkouts", "sessions", "forgotten"}:
+    """All but its memories and sessions. A prompt with no text marks a private turn, and stays."""
+    db.rows("DELETE FROM events WHERE project = ? AND (kind != 'prompt' OR text != '')", name)
+    for table in set(PROJECT_TABLES) - {"memories", "events", "checkouts", "sessions", "forgotten"}:
         db.rows(f"DELETE FROM {table} WHERE project = ?", name)
