@@ -26,6 +26,11 @@ def cases(prompts, minimal):
         "post-tool": ("PostToolUse", 4.5, lambda i: bash(f"ls src/m{i}", tool_response={"stdout": "ok"})),
         "post-tool failure": ("PostToolUseFailure", 4.5, lambda i: bash(f"make t{i}", error="Exit code 2\nno rule")),
         "prompt": ("UserPromptSubmit", 7 if minimal else 22, lambda i: {"prompt": prompts[i]}),
+        "prompt with a decision": (
+            "UserPromptSubmit",
+            7 if minimal else 22,
+            lambda i: {"prompt": f"We decided to use Tool{i} for job{i}."},
+        ),
         "Stop": ("Stop", 6, lambda i: {"last_assistant_message": f"Done {i}."}),
         "Stop with a marker": ("Stop", 6, lambda i: {"last_assistant_message": marker(f"k{i}", f"Fact {i}.")}),
         "session start": ("SessionStart", 9, lambda i: {"session": f"n{i}", "source": "startup"}),

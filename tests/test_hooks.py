@@ -50,7 +50,7 @@ def test_hooks_leave_the_repo_as_it_was(user):
     assert user.files(user.project) == before
 
 
-@pytest.mark.parametrize("event", sorted(set(MODULES) - {"SessionStart"}))
+@pytest.mark.parametrize("event", sorted(set(MODULES) - {"SessionStart", "SessionEnd"}))  # those two start a process
 def test_hooks_import_nothing_heavy(user, event):
     user.add("jwt-skew", "JWT refresh fails.")
     fields = {"prompt": "jwt refresh", "last_assistant_message": marker("k", "A fact.", source="user-stated")}

@@ -35,7 +35,6 @@ def in_environment(user, code):
 
 
 def test_our_encoder_and_cross_encoder_agree_with_sentence_transformers(full_user):
-    full_user.cli("model", "install", "reranker")
     folders = {row["role"]: row["folder"] for row in full_user.json("model", "status") if row["backend"] == "numpy"}
     cosines, differences = in_environment(
         full_user,
@@ -122,6 +121,7 @@ def test_colbert_reranks_with_a_checkpoint_in_pylates_layout(full_user):
         [{"key": "a", "insight": "Staging deploys need the VPN."}, {"key": "b", "insight": "Staging is painted green."}]
     )
     query = ("search", "vpn for staging deploys")
+    user.cli("model", "remove", "reranker")
     before = [row["score"] for row in user.json(*query)]
     assert user.json("model", "install", folder)["kind"] == "colbert"
     after = user.json(*query)

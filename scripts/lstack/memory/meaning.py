@@ -62,7 +62,7 @@ class MeaningQuery:
         if selection.shelves and len(visible) > SCAN_UP_TO:
             near = vectors.near(self._db, self.model.id, self.vector, selection.shelves, 2 * limit)
         cosines = self.cosines(visible if near is None else visible.intersection([*near, *self._fresh]))
-        return heapq.nlargest(limit, cosines, key=cosines.__getitem__)
+        return heapq.nlargest(limit, visible.intersection(cosines), key=cosines.__getitem__)
 
     def cosines(self, ids: Iterable[int]) -> dict[int, float]:
         """Of those that have a vector."""

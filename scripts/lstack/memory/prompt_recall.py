@@ -13,6 +13,8 @@ from lstack.store.store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from lstack.core.config import Config
     from lstack.store.records import Selection
     from lstack.store.scope import Scope
@@ -23,7 +25,8 @@ ANSWER_SECONDS = 0.04  # kept back for the log and the answer
 class Lookup:
     """`judgement` improves as the work goes on: nothing, then by keywords, then by meaning too."""
 
-    def __init__(self, scope: Scope, prompt: str) -> None:
+    def __init__(self, scope: Scope, prompt: str, just_said: Sequence[int] = ()) -> None:
+        self._just_said = just_said  # they would match best, and crowd out what the model does not know
         self.judgement = relevance.by_keywords([])
         self.is_late = False
         self.problem = ""
@@ -49,7 +52,7 @@ class Lookup:
 
     def _judge(self, prompt: str, selection: Selection, config: Config) -> None:
         with Store(hurried=True, wait_ms=0) as store:
-            search = Search(store.db, prompt, selection, relevance.MAX_NOTES, asked=False)
+            search = Search(store.db, prompt, selection, relevance.MAX_NOTES, asked=False, without=self._just_said)
             self.judgement = relevance.by_keywords(search.by_keywords())
             try:
                 hits = search.with_meaning(config)
@@ -69,7 +72,7 @@ def for_prompt(scope: Scope, prompt: str, started: float, problems: list[str], j
     """`started` is when the hook began, on the monotonic clock. `just_said` are this very prompt's decisions."""
     shown = recall.shown(recall.in_context(scope, scope.session)).union(just_said)
     core = [one for one in recall.core_decisions(scope) if one.id not in shown]
-    lookup = Lookup(scope, prompt)
+    lookup = Lookup(scope, prompt, just_said)
     if scope.config.inject_on_prompt:
         lookup.run(started + scope.config.recall_deadline_ms / 1000 - ANSWER_SECONDS - time.monotonic())
     judgement = lookup.judgement

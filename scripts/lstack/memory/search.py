@@ -15,6 +15,8 @@ from lstack.store.records import MESSAGE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from lstack.core.config import Config
     from lstack.memory.meaning import MeaningQuery
     from lstack.store.connection import Connection
@@ -45,12 +47,14 @@ class Hit:
 class Search:
     """In two steps, so that a hook out of time still has the first. `asked` is false for a prompt."""
 
-    def __init__(self, db: Connection, text: str, selection: Selection, limit: int, *, asked: bool) -> None:
+    def __init__(
+        self, db: Connection, text: str, selection: Selection, limit: int, *, asked: bool, without: Iterable[int] = ()
+    ) -> None:
         self._db, self._selection, self._asked = db, selection, asked
         self.text = clip_middle(text, MAX_QUERY)
         self.meaning: MeaningQuery | None = None
         self._wanted = max(2 * limit, ASKED_CANDIDATES if asked else MIN_CANDIDATES)
-        self._visible = set(memories.ids(db, selection))
+        self._visible = set(memories.ids(db, selection)).difference(without)
         self._words = KeywordQuery(db, self.text, self._visible, search_all=asked)
         self._candidates = self._words.candidates(self._wanted)
 
